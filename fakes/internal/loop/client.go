@@ -1,0 +1,83 @@
+package loop
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetproof/fleetproof/apis"
+	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
+	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
+)
+
+// NewClient returns a client for the kinds that fakes use. It needs no discovery.
+func NewClient(config *rest.Config) (client.WithWatch, error) {
+	if config == nil {
+		return nil, errors.New("the *rest.Config is nil")
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(apis.AddToScheme(scheme), corev1.AddToScheme(scheme), rbacv1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindClusterClaim), meta.RESTScopeRoot)
+	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindClusterPlacementPolicy), meta.RESTScopeRoot)
+	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindPlacementPolicy), meta.RESTScopeNamespace)
+	mapper.Add(clusterv1beta1.GroupVersion.WithKind(clusterv1beta1.KindMemberCluster), meta.RESTScopeRoot)
+	mapper.Add(clusterv1beta1.GroupVersion.WithKind(clusterv1beta1.KindInternalMemberCluster), meta.RESTScopeNamespace)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
+	mapper.Add(rbacv1.SchemeGroupVersion.WithKind("Role"), meta.RESTScopeNamespace)
+	mapper.Add(rbacv1.SchemeGroupVersion.WithKind("RoleBinding"), meta.RESTScopeNamespace)
+
+	config = rest.CopyConfig(config)
+	if config.QPS == 0 {
+		// client-go's default of five requests a second would set the pace of every test.
+		config.QPS = -1
+	}
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	return client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper})
+}
+
+// Patch sends what change does to a copy of the object, and returns the result. It sends nothing
+// when nothing changes. The patch names the resourceVersion, so it cannot undo another
+// party's write or land on a successor of the same name.
+func Patch[T client.Object](ctx context.Context, c client.Client, object T, change func(T)) (T, error) {
+	return send(object, change, func(changed T, patch client.Patch) error { return c.Patch(ctx, changed, patch) })
+}
+
+// PatchStatus is Patch for the status subresource.
+func PatchStatus[T client.Object](ctx context.Context, c client.Client, object T, change func(T)) (T, error) {
+	return send(object, change, func(changed T, patch client.Patch) error { return c.Status().Patch(ctx, changed, patch) })
+}
+
+func send[T client.Object](object T, change func(T), write func(T, client.Patch) error) (T, error) {
+	changed := object.DeepCopyObject().(T)
+	change(changed)
+	if equality.Semantic.DeepEqual(object, changed) {
+		return changed, nil
+	}
+	return changed, write(changed, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{}))
+}
+
+// Delete deletes this very object, and never a successor of the same name. An object that is gone is no error.
+func Delete(ctx context.Context, c client.Client, object client.Object) error {
+	uid := object.GetUID()
+	err := c.Delete(ctx, object.DeepCopyObject().(client.Object), client.Preconditions{UID: &uid})
+	if !apierrors.IsConflict(err) {
+		return client.IgnoreNotFound(err)
+	}
+	// A conflict usually means that a successor has the name, but a proxy or a webhook can answer so too.
+	current := object.DeepCopyObject().(client.Object)
+	if getErr := c.Get(ctx, client.ObjectKeyFromObject(object), current); getErr != nil || current.GetUID() != uid {
+		return client.IgnoreNotFound(getErr)
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+// Package loop is the controller under every fake: informers, one queue and one worker.
+// It starts in milliseconds, where a controller-runtime manager polls for a tenth of a second.
+package loop
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/fleetproof/fleetproof/fakes"
+)
+
+// Reconciler brings one key into line. A positive duration asks for another call after that long.
+type Reconciler[K comparable] func(ctx context.Context, key K) (time.Duration, error)
+
+// Loop is a controller that has not started yet.
+type Loop[K comparable] struct {
+	// Client reads from the API server, never from a cache.
+	Client client.WithWatch
+
+	queue     workqueue.TypedRateLimitingInterface[K]
+	informers []informer
+	working   atomic.Bool
+	done      chan struct{}
+}
+
+type informer struct {
+	cache.SharedIndexInformer
+	synced func() bool
+}
+
+// New returns a loop with no watches.
+func New[K comparable](config *rest.Config) (*Loop[K], error) {
+	c, err := NewClient(config)
+	if err != nil {
+		return nil, err
+	}
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](5*time.Millisecond, time.Second)
+	return &Loop[K]{Client: c, queue: workqueue.NewTypedRateLimitingQueue(backoff), done: make(chan struct{})}, nil
+}
+
+// Enqueue asks for a key to be reconciled.
+func (l *Loop[K]) Enqueue(key K) { l.queue.Add(key) }
+
+// Idle reports whether no key is queued or being reconciled.
+func (l *Loop[K]) Idle() bool { return l.queue.Len() == 0 && !l.working.Load() }
+
+// Done is closed when the loop has stopped.
+func (l *Loop[K]) Done() <-chan struct{} { return l.done }
+
+// Start fills the caches and starts the worker. It fails if a watched kind cannot be listed.
+func (l *Loop[K]) Start(ctx context.Context, reconcile Reconciler[K]) (fakes.Fake, error) {
+	log := logr.FromContextOrDiscard(ctx)
+	// Without a logger in the context, client-go would write to the process's standard error.
+	ctx, stop := context.WithCancelCause(logr.NewContext(ctx, log))
+	context.AfterFunc(ctx, l.queue.ShutDown)
+
+	var running sync.WaitGroup
+	for _, informer := range l.informers {
+		_ = informer.SetWatchErrorHandlerWithContext(func(_ context.Context, _ *cache.Reflector, err error) {
+			if informer.LastSyncResourceVersion() == "" {
+				stop(err)
+			}
+			log.Error(err, "watch failed")
+		})
+		running.Go(func() { informer.RunWithContext(ctx) })
+	}
+	for _, informer := range l.informers {
+		synced := func(context.Context) (bool, error) { return informer.synced(), nil }
+		if wait.PollUntilContextCancel(ctx, time.Millisecond, true, synced) != nil {
+			stop(nil)
+			running.Wait()
+			return nil, fmt.Errorf("fill the cache: %w", context.Cause(ctx))
+		}
+	}
+	go func() {
+		defer close(l.done)
+		l.work(ctx, log, reconcile)
+		stop(nil)
+		running.Wait()
+	}()
+	return l, nil
+}
+
+func (l *Loop[K]) work(ctx context.Context, log logr.Logger, reconcile Reconciler[K]) {
+	for {
+		key, shutDown := l.queue.Get()
+		if shutDown || ctx.Err() != nil {
+			return
+		}
+		l.working.Store(true)
+		if again, err := reconcile(ctx, key); err != nil {
+			log.Error(err, "reconcile failed", "key", key)
+			l.queue.AddRateLimited(key)
+		} else {
+			l.queue.Forget(key)
+			if again > 0 {
+				l.queue.AddAfter(key, again)
+			}
+		}
+		l.queue.Done(key)
+		l.working.Store(false)
+	}
+}

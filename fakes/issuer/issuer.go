@@ -1,0 +1,170 @@
+// Package issuer turns placement policies that lack clusters into ClusterClaims,
+// and withdraws each claim once it is no longer needed.
+package issuer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
+	"github.com/fleetproof/fleetproof/fakes"
+	"github.com/fleetproof/fleetproof/fakes/internal/claims"
+	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/selection"
+)
+
+// Finalizer keeps a policy until its claims are gone.
+const Finalizer = "placement.kubefleet.dev/claim-cleanup"
+
+// Options configure an issuer. The zero value has the FEP's default limits and every remedy in SPIKE.md.
+type Options struct {
+	// ClaimsPerPolicy and ClaimsPerFleet bound the claims that exist at once. Zero means one.
+	ClaimsPerPolicy, ClaimsPerFleet int
+	// EligibleKeys, when not empty, are the only label and property keys that may lead to a claim.
+	EligibleKeys []string
+	// HeartbeatTimeout is how long a cluster may be silent or unhealthy. Zero means five minutes.
+	HeartbeatTimeout time.Duration
+
+	// Each of the rest gives up one remedy for the FEP read word for word.
+
+	// RawMatch counts a cluster as soon as it is registered, joined or not.
+	RawMatch bool
+	// NoCleanup leaves the claims of a deleted policy behind.
+	NoCleanup bool
+	// PlainNames names a claim after its policy alone, whatever the namespace.
+	PlainNames bool
+	// NoRecheck acts on events only, so a cluster that goes silent still counts.
+	NoRecheck bool
+}
+
+type issuer struct {
+	Options
+	loop            *loop.Loop[policyKey]
+	client          client.Client
+	fleet           *claims.Fleet
+	claims          loop.Cache[*placementv1alpha1.ClusterClaim]
+	policies        loop.Cache[*placementv1alpha1.PlacementPolicy]
+	clusterPolicies loop.Cache[*placementv1alpha1.ClusterPlacementPolicy]
+}
+
+// Start runs an issuer until ctx ends.
+func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fake, error) {
+	if options.ClaimsPerPolicy < 0 || options.ClaimsPerFleet < 0 {
+		return nil, errors.New("a claim limit cannot be negative")
+	}
+	options.ClaimsPerPolicy, options.ClaimsPerFleet = cmp.Or(options.ClaimsPerPolicy, 1), cmp.Or(options.ClaimsPerFleet, 1)
+	l, err := loop.New[policyKey](config)
+	if err != nil {
+		return nil, err
+	}
+	i := &issuer{Options: options, loop: l, client: l.Client}
+	i.policies = loop.Watch(l, &placementv1alpha1.PlacementPolicy{}, &placementv1alpha1.PlacementPolicyList{},
+		func(before, after *placementv1alpha1.PlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
+	i.clusterPolicies = loop.Watch(l, &placementv1alpha1.ClusterPlacementPolicy{}, &placementv1alpha1.ClusterPlacementPolicyList{},
+		func(before, after *placementv1alpha1.ClusterPlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
+	i.claims = loop.Watch(l, &placementv1alpha1.ClusterClaim{}, &placementv1alpha1.ClusterClaimList{}, i.claimChanged)
+	i.fleet = claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, i.enqueueAll)
+	return l.Start(ctx, i.reconcile)
+}
+
+func (i *issuer) claimChanged(before, after *placementv1alpha1.ClusterClaim) {
+	if key, isPolicy := ownerOf(cmp.Or(after, before)); isPolicy {
+		i.loop.Enqueue(key)
+	}
+	if before != nil && (after == nil || after.UID != before.UID) {
+		// Any policy may have been waiting for this place under the fleet's limit.
+		i.enqueueAll()
+	}
+}
+
+func (i *issuer) enqueueAll() {
+	for _, policy := range i.policies.List() {
+		i.loop.Enqueue(keyOf(policy))
+	}
+	for _, policy := range i.clusterPolicies.List() {
+		i.loop.Enqueue(keyOf(policy))
+	}
+}
+
+func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, error) {
+	policy := i.cachedPolicy(key)
+	own := claimsOf(key, i.claims.List())
+	switch {
+	case policy == nil:
+		return 0, i.sweepOrphans(ctx, key, own)
+	case policy.GetDeletionTimestamp() != nil:
+		return 0, i.cleanUp(ctx, key, policy, own)
+	}
+	view := i.fleet.View()
+	spec, _ := partsOf(policy)
+	demands, invalid := selection.Demands(spec, view.Clusters, view.Gate)
+	if invalid != nil {
+		return 0, i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describeInvalid(status, policy, invalid) })
+	}
+
+	plan := i.plan(demands, own)
+	policy, err := i.carryOut(ctx, policy, plan, view)
+	if err != nil {
+		return 0, err
+	}
+	if len(own) == 0 && len(plan.unserved) == 0 {
+		if policy, err = i.release(ctx, key, policy); err != nil {
+			return 0, client.IgnoreNotFound(err)
+		}
+	}
+	err = i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describe(status, policy, demands, len(own)) })
+	if i.NoRecheck {
+		return 0, err
+	}
+	return view.NextDropout(), err
+}
+
+// carryOut returns the policy as its own writes have left it.
+func (i *issuer) carryOut(ctx context.Context, policy client.Object, plan plan, view claims.View) (client.Object, error) {
+	var err error
+	for _, claim := range plan.withdraw {
+		if err := loop.Delete(ctx, i.client, claim); err != nil {
+			return nil, err
+		}
+	}
+	issuing := len(plan.unserved) > 0 && i.hasRoom(keyOf(policy), i.claims.List())
+	if !i.NoCleanup && (issuing || len(plan.keep) > 0) {
+		policy, err = loop.Patch(ctx, i.client, policy, func(policy client.Object) { controllerutil.AddFinalizer(policy, Finalizer) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	if issuing {
+		if err := i.issue(ctx, keyOf(policy), plan.demands); err != nil {
+			return nil, err
+		}
+	}
+	for _, claim := range plan.keep {
+		claim, err := loop.Patch(ctx, i.client, claim, func(claim *placementv1alpha1.ClusterClaim) { keyOf(policy).label(claim) })
+		if err == nil {
+			err = view.AdvanceMarker(ctx, i.client, claim)
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+	}
+	return policy, nil
+}
+
+func (i *issuer) liveClaims(ctx context.Context) ([]*placementv1alpha1.ClusterClaim, error) {
+	list := &placementv1alpha1.ClusterClaimList{}
+	if err := i.client.List(ctx, list); err != nil {
+		return nil, err
+	}
+	all := make([]*placementv1alpha1.ClusterClaim, len(list.Items))
+	for n := range list.Items {
+		all[n] = &list.Items[n]
+	}
+	return all, nil
+}

@@ -1,0 +1,101 @@
+// Package process starts programs that cannot outlive the harness.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// launcher replaces itself with the program, leaving a reaper in the same process group.
+// The reaper reads a FIFO whose only writer is the harness, so it wakes however the harness ends.
+// Opening the FIFO read-write first keeps the second open from blocking if that has already happened.
+const launcher = `#!/bin/sh
+%[3]s
+echo $$ >%[2]s/pid || exit
+exec 4<>%[2]s/leash 3<%[2]s/leash 4>&-
+(trap '' HUP INT TERM; read -r _ <&3; rm -rf %[2]s; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &
+exec %[1]s "$@" 3<&-
+`
+
+// Leash ties one program, and all that it starts, to the life of the harness.
+type Leash struct {
+	// Dir is a scratch folder that goes when the program does.
+	Dir string
+
+	pipe *os.File
+	cut  sync.Once
+}
+
+// NewLeash prepares to run a program. Start Path in its place, as the leader of a new process group.
+// When help is not empty, Path prints it for --help instead of running the program.
+func NewLeash(program, help string) (*Leash, error) {
+	dir, err := os.MkdirTemp("", "fleetproof-")
+	if err != nil {
+		return nil, err
+	}
+	leash := &Leash{Dir: dir}
+	var answerHelp string
+	if help != "" {
+		answerHelp = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
+	}
+	script := fmt.Sprintf(launcher, Quote(program), Quote(dir), answerHelp)
+	fifo := filepath.Join(dir, "leash")
+	if err = errors.Join(syscall.Mkfifo(fifo, 0o600), writeExecutable(leash.Path(), script)); err == nil {
+		leash.pipe, err = os.OpenFile(fifo, os.O_RDWR, 0)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return leash, nil
+}
+
+// writeExecutable blocks forks while the file is open: a child that inherited it
+// would make running the file fail with "text file busy".
+func writeExecutable(path, text string) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, []byte(text), 0o700) //nolint:gosec // It has to be executable.
+}
+
+// Path is the file to start.
+func (l *Leash) Path() string { return filepath.Join(l.Dir, "run") }
+
+// Cut kills the program's process group and removes Dir. Later calls do nothing.
+func (l *Leash) Cut() {
+	l.cut.Do(func() {
+		// The reaper would do the same, but callers need it done on return.
+		if text, err := os.ReadFile(filepath.Join(l.Dir, "pid")); err == nil {
+			if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil && pid > 1 {
+				_ = syscall.Kill(-pid, syscall.SIGKILL)
+			}
+		}
+		_ = l.pipe.Close()
+		_ = os.RemoveAll(l.Dir)
+	})
+}
+
+// Quote returns text as one word of a POSIX shell.
+func Quote(text string) string {
+	plain := text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@", r)
+	})
+	if plain {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Join returns arguments as a line that a POSIX shell splits into the same arguments.
+func Join(arguments []string) string {
+	words := make([]string, len(arguments))
+	for i, argument := range arguments {
+		words[i] = Quote(argument)
+	}
+	return strings.Join(words, " ")
+}

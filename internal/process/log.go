@@ -1,0 +1,80 @@
+package process
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// logLimit bounds what a program that floods its output can cost.
+const logLimit = 1 << 20
+
+// panicLine matches a Go crash, and the line that Kubernetes libraries log on recovering from one.
+var panicLine = regexp.MustCompile(`(?m)^(panic: |fatal error: |.*Observed a panic).*$`)
+
+// Log keeps the end of a program's output, and the first panic wherever it was.
+// The zero value is ready, and is safe for concurrent use.
+type Log struct {
+	mu sync.Mutex
+	// text[:scanned] holds whole lines that have been searched for a panic.
+	text    []byte
+	scanned int
+	panic   string
+}
+
+// Write appends to the log.
+func (l *Log) Write(text []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, text...)
+	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
+		end := len(l.text) - len(text) + last + 1
+		lines := l.text[l.scanned:end]
+		if l.panic == "" && (bytes.Contains(lines, []byte("panic")) || bytes.Contains(lines, []byte("fatal error"))) {
+			l.panic = string(panicLine.Find(lines))
+		}
+		l.scanned = end
+	}
+	if excess := len(l.text) - logLimit; excess > logLimit {
+		l.text = bytes.Clone(l.text[excess:])
+		l.scanned = max(l.scanned-excess, 0)
+	}
+	return len(text), nil
+}
+
+// Reset forgets what has been written, except a line that is not finished.
+func (l *Log) Reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text, l.scanned, l.panic = bytes.Clone(l.text[l.scanned:]), 0, ""
+}
+
+// Panic returns the first line that announced a panic, if any did.
+func (l *Log) Panic() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.panic
+}
+
+// String returns what the log holds.
+func (l *Log) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.text)
+}
+
+// Tail returns the last lines, indented and cut short, to follow an error message.
+func (l *Log) Tail() string {
+	const maxLines, maxWidth = 15, 400
+	text := strings.TrimSpace(l.String())
+	if text == "" {
+		return "  (it printed nothing)"
+	}
+	lines := strings.Split(text, "\n")
+	lines = lines[max(len(lines)-maxLines, 0):]
+	for i, line := range lines {
+		lines[i] = "  " + strings.ToValidUTF8(line[:min(len(line), maxWidth)], "")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,74 @@
+package process
+
+import (
+	"io"
+	"net"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// Process is a running program on a leash.
+type Process struct {
+	cmd   *exec.Cmd
+	leash *Leash
+	done  chan struct{}
+}
+
+// Start runs a command in dir with the given environment, and sends all that it prints to output.
+func Start(command []string, dir string, env []string, output io.Writer) (*Process, error) {
+	leash, err := NewLeash(command[0], "")
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(leash.Path(), command[1:]...) //nolint:gosec,noctx // Running the user's program is the point, and the leash ends it.
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, output, output
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// A grandchild that keeps the output open must not hide that the program has ended.
+	cmd.WaitDelay = 100 * time.Millisecond
+	if err := cmd.Start(); err != nil {
+		leash.Cut()
+		return nil, err
+	}
+	process := &Process{cmd: cmd, leash: leash, done: make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // Exit reports the result.
+		close(process.done)
+	}()
+	return process, nil
+}
+
+// Done is closed when the program has ended.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Exit says how the program ended, and is empty while it runs.
+func (p *Process) Exit() string {
+	select {
+	case <-p.done:
+		return p.cmd.ProcessState.String()
+	default:
+		return ""
+	}
+}
+
+// Stop sends SIGTERM, and after grace kills the whole process group. With no grace it only kills.
+func (p *Process) Stop(grace time.Duration) {
+	if grace > 0 && p.cmd.Process.Signal(syscall.SIGTERM) == nil {
+		select {
+		case <-p.done:
+		case <-time.After(grace):
+		}
+	}
+	_ = p.cmd.Process.Kill()
+	p.leash.Cut()
+	<-p.done
+}
+
+// FreeAddress returns a loopback address with a port that nothing listens on.
+func FreeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // Binding does not block.
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
