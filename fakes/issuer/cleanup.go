@@ -46,7 +46,7 @@ func (i *issuer) release(ctx context.Context, key policyKey, policy client.Objec
 // A claim that someone else made for no policy is theirs to manage.
 func (i *issuer) sweepOrphans(ctx context.Context, key policyKey, own []*placementv1alpha1.ClusterClaim) error {
 	for _, claim := range own {
-		if _, issuedHere := claim.Annotations[countedAnnotation]; i.NoCleanup || !issuedHere || claim.DeletionTimestamp != nil {
+		if i.NoCleanup || !issuedHere(claim) || claim.DeletionTimestamp != nil {
 			continue
 		}
 		if err := i.client.Get(ctx, client.ObjectKey(key), key.emptyPolicy()); !apierrors.IsNotFound(err) {

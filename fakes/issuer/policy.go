@@ -27,7 +27,8 @@ func ownerOf(claim *placementv1alpha1.ClusterClaim) (policyKey, bool) {
 	return key, reference.Kind == want.Kind && cmp.Or(reference.APIGroup, want.APIGroup) == want.APIGroup
 }
 
-// claimsOf puts the oldest first, so that of two claims for one selector the later one goes.
+// claimsOf puts first the claim with the best right to a selector: one that is not
+// being deleted, then the older, then one that was issued here.
 func claimsOf(key policyKey, all []*placementv1alpha1.ClusterClaim) []*placementv1alpha1.ClusterClaim {
 	var own []*placementv1alpha1.ClusterClaim
 	for _, claim := range all {
@@ -36,9 +37,24 @@ func claimsOf(key policyKey, all []*placementv1alpha1.ClusterClaim) []*placement
 		}
 	}
 	slices.SortFunc(own, func(a, b *placementv1alpha1.ClusterClaim) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), len(b.Annotations)-len(a.Annotations), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(trueFirst(a.DeletionTimestamp == nil, b.DeletionTimestamp == nil),
+			a.CreationTimestamp.Compare(b.CreationTimestamp.Time), trueFirst(issuedHere(a), issuedHere(b)), cmp.Compare(a.Name, b.Name))
 	})
 	return own
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func issuedHere(claim *placementv1alpha1.ClusterClaim) bool {
+	return metav1.HasAnnotation(claim.ObjectMeta, countedAnnotation)
 }
 
 func (i *issuer) cachedPolicy(key policyKey) client.Object {

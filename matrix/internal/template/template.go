@@ -1,0 +1,155 @@
+// Package template replaces $(expression) in YAML with the value of that CEL expression.
+//
+// There are two passes. Expand runs when a cell is loaded, and leaves alone what needs the
+// objects that steps save. Finish runs just before a step does, and turns $$( into $(.
+package template
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetproof/fleetproof/matrix/internal/yamlfile"
+)
+
+// Scope holds the variables that expressions can use.
+type Scope map[string]any
+
+// With returns a copy of the scope with one more variable.
+func (s Scope) With(name string, value any) Scope {
+	wider := Scope{}
+	maps.Copy(wider, s)
+	wider[name] = value
+	return wider
+}
+
+// RunTimeVariables exist only once a cell is running.
+var RunTimeVariables = []string{"saved", "now"}
+
+var usesRunTime = regexp.MustCompile(`(^|[^.\w'"])(saved[.\[]|now\b)`)
+
+// Expand returns a copy of node with each expression replaced, except those that need a running cell.
+// An expression that is a whole value keeps its type.
+func Expand(file string, node *yaml.Node, scope Scope) (*yaml.Node, error) {
+	return expander{file: file, scope: scope}.node(node)
+}
+
+// Finish returns a copy of node with every remaining expression replaced.
+func Finish(file string, node *yaml.Node, scope Scope) (*yaml.Node, error) {
+	return expander{file: file, scope: scope, final: true}.node(node)
+}
+
+// Escape returns a copy of a value whose text Finish will leave as it is.
+func Escape(value any) any {
+	switch value := value.(type) {
+	case string:
+		return strings.ReplaceAll(value, "$(", "$$(")
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = Escape(item)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for key, item := range value {
+			object[Escape(key).(string)] = Escape(item)
+		}
+		return object
+	}
+	return value
+}
+
+type expander struct {
+	file  string
+	scope Scope
+	final bool
+}
+
+func (e expander) node(node *yaml.Node) (*yaml.Node, error) {
+	if node.Kind == yaml.ScalarNode && strings.Contains(node.Value, "$(") {
+		value, err := e.text(node.Value)
+		if err != nil {
+			return nil, yamlfile.Errorf(e.file, node.Line, "%w", err)
+		}
+		return yamlfile.Encode(value, node.Line), nil
+	}
+	expanded := *node
+	expanded.Content = make([]*yaml.Node, len(node.Content))
+	for i, child := range node.Content {
+		var err error
+		if expanded.Content[i], err = e.node(child); err != nil {
+			return nil, err
+		}
+	}
+	return &expanded, nil
+}
+
+func (e expander) text(text string) (any, error) {
+	var result strings.Builder
+	for rest := text; ; {
+		before, after, found := strings.Cut(rest, "$(")
+		if !found {
+			return result.String() + rest, nil
+		}
+		if strings.HasSuffix(before, "$") {
+			if result.WriteString(before); !e.final {
+				result.WriteString("$")
+			}
+			result.WriteString("(")
+			rest = after
+			continue
+		}
+		end := closingParenthesis(after)
+		if end < 0 {
+			return nil, fmt.Errorf("$( is not closed in %q; inside [...] or {...}, put an expression with a comma in quotes", text)
+		}
+		value, err := e.evaluate(after[:end])
+		if err != nil {
+			return nil, fmt.Errorf("$(%s): %w", after[:end], err)
+		}
+		if len(text) == end+len("$()") {
+			return value, nil
+		}
+		result.WriteString(before + fmt.Sprint(value))
+		rest = after[end+1:]
+	}
+}
+
+func (e expander) evaluate(expression string) (any, error) {
+	if !e.final && usesRunTime.MatchString(expression) {
+		return "$(" + expression + ")", Check(expression, append(slices.Collect(maps.Keys(e.scope)), RunTimeVariables...)...)
+	}
+	if value, isVariable := e.scope[expression]; isVariable {
+		return value, nil
+	}
+	return Evaluate(expression, e.scope)
+}
+
+// closingParenthesis finds the end of an expression, skipping nested pairs and quoted text.
+func closingParenthesis(text string) int {
+	depth, quote := 0, byte(0)
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '\'' || c == '"':
+			quote = c
+		case c == '(':
+			depth++
+		case c == ')' && depth == 0:
+			return i
+		case c == ')':
+			depth--
+		}
+	}
+	return -1
+}

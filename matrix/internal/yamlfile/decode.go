@@ -1,0 +1,197 @@
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetproof/fleetproof/internal/suggest"
+)
+
+// Decode fills what target points to from a node of Parse, and reports all faults at once.
+// It follows `yaml` tags, where the option "required" is added. It differs from yaml.Node.Decode
+// in refusing unknown keys and scalars that could mean two things, and in yielding JSON's types.
+func Decode(file string, node *yaml.Node, target any) error {
+	d := &decoder{file: file}
+	d.decode(node, reflect.ValueOf(target).Elem(), "the document")
+	return errors.Join(d.faults...)
+}
+
+type decoder struct {
+	file   string
+	faults []error
+}
+
+func (d *decoder) fault(node *yaml.Node, format string, arguments ...any) {
+	const maxFaults = 20
+	if len(d.faults) < maxFaults {
+		d.faults = append(d.faults, Errorf(d.file, node.Line, format, arguments...))
+	}
+}
+
+func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
+	switch kind := target.Kind(); {
+	case target.Type() == reflect.TypeFor[yaml.Node]():
+		target.Set(reflect.ValueOf(*node))
+	case kind == reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		if !IsNull(node) || target.Elem().Kind() != reflect.Struct {
+			d.decode(node, target.Elem(), name)
+		}
+	case kind == reflect.Interface:
+		if value := d.free(node); value != nil {
+			target.Set(reflect.ValueOf(value))
+		}
+	case IsNull(node) && (kind == reflect.Map || kind == reflect.Slice):
+	case kind == reflect.Struct && d.is(node, yaml.MappingNode, name, "a mapping"):
+		d.fields(node, target, name)
+	case kind == reflect.Map && d.is(node, yaml.MappingNode, name, "a mapping"):
+		target.Set(reflect.MakeMap(target.Type()))
+		for key, value := range Pairs(node) {
+			item := reflect.New(target.Type().Elem()).Elem()
+			d.decode(value, item, key.Value)
+			target.SetMapIndex(reflect.ValueOf(key.Value), item)
+		}
+	case kind == reflect.Slice && d.is(node, yaml.SequenceNode, name, "a list, such as [a, b]"):
+		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
+		for i, item := range node.Content {
+			d.decode(item, target.Index(i), "an item of "+name)
+		}
+	case kind != reflect.Struct && kind != reflect.Map && kind != reflect.Slice && d.is(node, yaml.ScalarNode, name, "a single value"):
+		if want := setScalar(node, target); want != "" {
+			d.fault(node, "%s must be %s, not %q", name, want, node.Value)
+		}
+	}
+}
+
+func (d *decoder) is(node *yaml.Node, kind yaml.Kind, name, want string) bool {
+	if node.Kind != kind {
+		d.fault(node, "%s must be %s", name, want)
+	}
+	return node.Kind == kind
+}
+
+// setScalar returns what the value should have been, if it was not.
+func setScalar(node *yaml.Node, target reflect.Value) string {
+	switch {
+	case target.Type() == reflect.TypeFor[time.Duration]():
+		duration, err := time.ParseDuration(node.Value)
+		if target.SetInt(int64(duration)); err != nil || duration < 0 {
+			return "a duration such as 30s"
+		}
+	case target.Kind() == reflect.Int:
+		number, err := strconv.Atoi(node.Value)
+		if target.SetInt(int64(number)); err != nil || number < 0 {
+			return "a whole number"
+		}
+	case target.Kind() == reflect.Bool:
+		word := strings.ToLower(node.Value)
+		if target.SetBool(word == "true"); word != "true" && word != "false" {
+			return "true or false"
+		}
+	case !IsNull(node):
+		// The text as written, so that 1.30 and True stay what the author saw.
+		target.SetString(node.Value)
+	}
+	return ""
+}
+
+type field struct {
+	value    reflect.Value
+	required bool
+}
+
+func fieldsOf(target reflect.Value) map[string]field {
+	fields := map[string]field{}
+	for i := range target.NumField() {
+		name, options, _ := strings.Cut(target.Type().Field(i).Tag.Get("yaml"), ",")
+		if options == "inline" {
+			maps.Copy(fields, fieldsOf(target.Field(i)))
+		} else if name != "" && name != "-" {
+			fields[name] = field{target.Field(i), options == "required"}
+		}
+	}
+	return fields
+}
+
+func (d *decoder) fields(node *yaml.Node, target reflect.Value, name string) {
+	fields := fieldsOf(target)
+	names := slices.Sorted(maps.Keys(fields))
+	for key, value := range Pairs(node) {
+		if field, known := fields[key.Value]; known {
+			d.decode(value, field.value, key.Value)
+		} else {
+			d.fault(key, "%s", suggest.Unknown("key", key.Value, names))
+		}
+	}
+	for _, key := range names {
+		value := Field(node, key)
+		if fields[key].required && (IsNull(value) || (value.Value == "" && len(value.Content) == 0)) {
+			d.fault(node, "%s needs %q", name, key)
+		}
+	}
+}
+
+// free decodes a value that has no Go type to say whether 1.30 is a number or text.
+func (d *decoder) free(node *yaml.Node) any {
+	switch node.Kind {
+	case yaml.MappingNode:
+		object := map[string]any{}
+		for key, value := range Pairs(node) {
+			object[key.Value] = d.free(value)
+		}
+		return object
+	case yaml.SequenceNode:
+		list := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			list[i] = d.free(item)
+		}
+		return list
+	}
+	var value any
+	switch node.ShortTag() {
+	case "!!null":
+		return nil
+	case "!!bool":
+		value = strings.EqualFold(node.Value, "true")
+	case "!!int":
+		value, _ = strconv.ParseInt(node.Value, 10, 64)
+	case "!!float":
+		value, _ = strconv.ParseFloat(node.Value, 64)
+	default:
+		return node.Value
+	}
+	if plain := fmt.Sprint(value); plain != node.Value {
+		d.fault(node, "%s is ambiguous: write %q if it is text, or else in its plain form, such as %s", node.Value, node.Value, plain)
+	}
+	return value
+}
+
+// Encode returns a node for a value made of JSON's types, with every part of it on the given line.
+func Encode(value any, line int) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: line, Value: fmt.Sprint(value)}
+	switch value := value.(type) {
+	case nil:
+		node.Tag, node.Value = "!!null", "null"
+	case string:
+		node.Tag = "!!str"
+	case map[string]any:
+		node.Kind, node.Value = yaml.MappingNode, ""
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			node.Content = append(node.Content, Encode(key, line), Encode(value[key], line))
+		}
+	case []any:
+		node.Kind, node.Value = yaml.SequenceNode, ""
+		for _, item := range value {
+			node.Content = append(node.Content, Encode(item, line))
+		}
+	}
+	return node
+}

@@ -1,0 +1,212 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetproof/fleetproof/matrix/internal/template"
+	"github.com/fleetproof/fleetproof/matrix/internal/yamlfile"
+)
+
+const (
+	maxSteps        = 10_000
+	maxFixtureDepth = 8
+)
+
+// Script is a cell with a subject's settings filled in and its fixtures written out.
+type Script struct {
+	// Fakes holds the other parties to the cell, and their options.
+	Fakes map[string]Arguments
+	// Breaks names the invariants that the steps break on purpose.
+	Breaks []string
+	// Paced lets the subject settle before each step.
+	Paced bool
+	Steps []Step
+
+	cell  *Cell
+	scope template.Scope
+}
+
+// Arguments are options or a message for a fake, which only that fake can check.
+type Arguments struct {
+	Values   Object
+	Position Position
+}
+
+// Decode fills a struct with `yaml` tags, and refuses a key that it lacks.
+func (a Arguments) Decode(target any) error {
+	return yamlfile.Decode(a.Position.File, yamlfile.Encode(a.Values, a.Position.Line), target)
+}
+
+// Script prepares the cell for a subject with these settings.
+func (c *Cell) Script(settings Settings) (*Script, error) {
+	text := &c.scenario.text
+	script := &Script{Breaks: text.Breaks, Paced: text.Paced, Fakes: map[string]Arguments{}, cell: c, scope: c.scope.With("settings", Object(settings))}
+	var fakes map[string]Object
+	if err := c.expand(&text.Fakes, script.scope, &fakes); err != nil {
+		return nil, err
+	}
+	for _, role := range sortedKeys(fakes) {
+		at := c.scenario.source.at("fakes", role)
+		if err := at.Known("role", role, c.Contract.RoleNames()); err != nil {
+			return nil, err
+		}
+		script.Fakes[role] = Arguments{fakes[role], at}
+	}
+	scope := c.scope.With("settings", template.Escape(Object(settings)))
+	for i := range text.Steps {
+		origin := Step{Name: fmt.Sprintf("step-%d", i+1), Clause: c.Clauses[0], Position: Position{c.Position.File, text.Steps[i].Line}}
+		if err := script.add(document{c.Position.File, &text.Steps[i]}, scope, origin, 0); err != nil {
+			return nil, err
+		}
+	}
+	return script, script.validate()
+}
+
+// add appends a step, or the steps of the fixture that it names. They inherit from origin.
+func (s *Script) add(source document, scope template.Scope, origin Step, depth int) (err error) {
+	if depth > maxFixtureDepth || len(s.Steps) >= maxSteps {
+		return origin.Position.Errorf("fixtures nest more than %d deep or make more than %d steps", maxFixtureDepth, maxSteps)
+	}
+	if source.node, err = template.Expand(source.file, source.node, scope); err != nil {
+		return err
+	}
+	var text struct {
+		Step  Step `yaml:",inline"`
+		Given *struct {
+			Fixture string `yaml:"fixture,required"`
+			With    Object `yaml:"with"`
+		} `yaml:"given"`
+	}
+	if err := source.decode(&text); err != nil {
+		return err
+	}
+	step := text.Step
+	step.Name, step.Clause, step.Position = cmp.Or(step.Name, origin.Name), cmp.Or(step.Clause, origin.Clause), origin.Position
+	if text.Given == nil {
+		step.node = source.node
+		if step.Create != nil {
+			if err := s.fillObject(source, step.Create, scope); err != nil {
+				return err
+			}
+		}
+		s.Steps = append(s.Steps, step)
+		return nil
+	}
+	if step.verbs() > 0 {
+		return source.at().Errorf("a step has exactly one verb")
+	}
+	fixture, scope, err := s.call(source.at("given"), text.Given.Fixture, text.Given.With, scope)
+	if err == nil && len(fixture.Steps) == 0 {
+		err = source.at("given").Errorf("fixture %s is an object: use it with create", text.Given.Fixture)
+	}
+	for i := 0; err == nil && i < len(fixture.Steps); i++ {
+		if err = s.add(document{s.cell.Contract.source.file, &fixture.Steps[i]}, scope, step, depth+1); err != nil {
+			err = source.at().Errorf("in fixture %s: %w", text.Given.Fixture, err)
+		}
+	}
+	return err
+}
+
+// call returns a fixture and the scope inside it: its parameters and the settings.
+func (s *Script) call(at Position, name string, arguments Object, outer template.Scope) (fixture, template.Scope, error) {
+	fixtures := s.cell.Contract.fixtures
+	if err := at.Known("fixture", name, sortedKeys(fixtures)); err != nil {
+		return fixture{}, nil, err
+	}
+	for _, parameter := range sortedKeys(arguments) {
+		if err := at.Known("parameter", parameter, sortedKeys(fixtures[name].With)); err != nil {
+			return fixture{}, nil, err
+		}
+	}
+	return fixtures[name], template.Scope(Settings(fixtures[name].With).With(arguments)).With("settings", outer["settings"]), nil
+}
+
+// fillObject rewrites a create step, and its node, to hold the whole object.
+func (s *Script) fillObject(source document, create *Create, scope template.Scope) error {
+	var base Object
+	if create.Fixture != "" {
+		at, file := source.at("create"), s.cell.Contract.source.file
+		fixture, scope, err := s.call(at, create.Fixture, create.With, scope)
+		if err != nil {
+			return err
+		}
+		if fixture.Object.IsZero() {
+			return at.Errorf("fixture %s is a list of steps: use it with given", create.Fixture)
+		}
+		node, err := template.Expand(file, &fixture.Object, scope)
+		if err == nil {
+			err = yamlfile.Decode(file, node, &base)
+		}
+		if err != nil {
+			return at.Errorf("in fixture %s: %w", create.Fixture, err)
+		}
+	} else if create.With != nil {
+		return source.at("create", "with").Errorf("with needs a fixture")
+	}
+	*create = Create{Object: merge(base, create.Object), As: create.As}
+	node := yamlfile.Field(source.node, "create")
+	*node = *yamlfile.Encode(Object{"object": create.Object, "as": create.As}, node.Line)
+	return nil
+}
+
+// merge lays one object over another as a JSON merge patch does, and leaves no null anywhere.
+func merge(base, top Object) Object {
+	merged := Object{}
+	for key, value := range Settings(base).With(top) {
+		below, _ := base[key].(Object)
+		if object, isObject := value.(Object); isObject {
+			merged[key] = merge(below, object)
+		} else if list, isList := value.([]any); isList {
+			list = slices.Clone(list)
+			for i, item := range list {
+				if object, isObject := item.(Object); isObject {
+					list[i] = merge(nil, object)
+				}
+			}
+			merged[key] = list
+		} else if value != nil {
+			merged[key] = value
+		}
+	}
+	return merged
+}
+
+// Bind returns the step with the expressions that need a running cell evaluated.
+func (s *Script) Bind(step Step, saved Object) (Step, error) {
+	if step.node == nil || !hasExpression(step.node) {
+		return step, nil
+	}
+	node, err := template.Finish(step.Position.File, step.node, s.runScope(saved))
+	if err != nil {
+		return step, err
+	}
+	bound := Step{Name: step.Name, Clause: step.Clause, Position: step.Position}
+	return bound, yamlfile.Decode(step.Position.File, node, &bound)
+}
+
+func hasExpression(node *yaml.Node) bool {
+	return strings.Contains(node.Value, "$(") || slices.ContainsFunc(node.Content, hasExpression)
+}
+
+func (s *Script) runScope(saved Object) template.Scope {
+	return s.scope.With("saved", saved).With("now", time.Now())
+}
+
+// Where evaluates an expectation's condition on one object.
+func (s *Script) Where(condition string, object, saved Object) (bool, error) {
+	value, err := template.Evaluate(condition, s.runScope(saved).With("object", object))
+	holds, isBool := value.(bool)
+	if err == nil && !isBool {
+		err = fmt.Errorf("its value is %v, not true or false", value)
+	}
+	if err != nil {
+		return false, fmt.Errorf("where %q: %w", condition, err)
+	}
+	return holds, nil
+}

@@ -1,0 +1,146 @@
+package matrix
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/fleetproof/fleetproof/matrix/internal/template"
+)
+
+var effects = []Effect{HoldWatch, CutWatch, ExpireWatch, Partition, Conflict, TooManyRequests, ServerError, Timeout, LoseResponse, Crash, Pause}
+
+// scriptCheck walks the steps in order, so that a name must be defined before it is used.
+type scriptCheck struct {
+	*Script
+	at Position
+	// kinds holds the kind of each saved object, and faults each named fault.
+	kinds  map[string]string
+	faults map[string]Effect
+	errors []error
+}
+
+// validate also fills in the kind of each target that names a saved object.
+func (s *Script) validate() error {
+	check := &scriptCheck{Script: s, kinds: map[string]string{}, faults: map[string]Effect{}}
+	for _, step := range s.Steps {
+		check.step(step)
+	}
+	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Expectation() != nil || step.Expect != "" || step.Converge != nil }) {
+		check.at = s.cell.scenario.source.at("steps")
+		check.require(false, "no step checks anything: add eventually, holds, never, converge or expect")
+	}
+	return errors.Join(check.errors...)
+}
+
+func (s Step) verbs() int {
+	set := []bool{
+		s.Create != nil, s.Patch != nil, s.Delete != nil, s.Eventually != nil, s.Holds != nil, s.Never != nil, s.Settle != nil,
+		s.Converge != nil, s.Tell != nil, s.Fault != nil, s.Await != "", s.Lift != "", s.Restart != "",
+	}
+	return len(slices.DeleteFunc(set, func(isSet bool) bool { return !isSet }))
+}
+
+func (c *scriptCheck) require(holds bool, format string, arguments ...any) {
+	if !holds {
+		c.errors = append(c.errors, c.at.Errorf(format, arguments...))
+	}
+}
+
+func (c *scriptCheck) known(sort, name string, known []string) {
+	c.errors = append(c.errors, c.at.Known(sort, name, known))
+}
+
+func (c *scriptCheck) step(step Step) {
+	c.at = step.Position
+	c.errors = append(c.errors, c.at.checkName("step name", step.Name))
+	c.known("clause of this scenario", step.Clause, c.cell.Clauses)
+	c.require(step.verbs() == 1, "a step has exactly one verb, and this has %d", step.verbs())
+	c.require(step.Acts() || !step.Optional, "optional goes with create, patch, delete or tell")
+	if step.Expect != "" {
+		c.known("expect", step.Expect, []string{Accepted, Rejected})
+		c.require(step.Acts() && step.Tell == nil && !step.Optional, "expect goes with a create, patch or delete that is not optional")
+	}
+	switch {
+	case step.Create != nil:
+		kind, _ := step.Create.Object["kind"].(string)
+		c.known("kind", kind, c.cell.Contract.kindNames())
+		c.save(step.Create.As, kind)
+	case step.Patch != nil:
+		c.target(&step.Patch.Target, true)
+		c.require((step.Patch.Merge == nil) != (step.Patch.Status == nil), "a patch has either merge or status")
+	case step.Delete != nil:
+		c.target(step.Delete, true)
+	case step.Expectation() != nil:
+		c.expectation(step)
+	case step.Tell != nil:
+		c.known("role under fakes", step.Tell.Role, sortedKeys(c.Fakes))
+	case step.Fault != nil:
+		c.fault(step.Fault)
+	case step.Await != "":
+		c.known("fault", step.Await, sortedKeys(c.faults))
+		c.require(c.faults[step.Await].OnRequest(), "only a fault on a request can be awaited")
+	case step.Lift != "":
+		c.known("fault", step.Lift, sortedKeys(c.faults))
+	case step.Restart != "":
+		c.known("role under test", step.Restart, c.programRoles())
+	}
+}
+
+func (c *scriptCheck) programRoles() []string {
+	return slices.DeleteFunc(c.cell.Roles(), func(role string) bool { return role == SchemaRole })
+}
+
+func (c *scriptCheck) save(name, kind string) {
+	if name != "" {
+		c.require(identifier.MatchString(name), "a saved object is named with letters and digits, not %q", name)
+		c.kinds[name] = kind
+	}
+}
+
+func (c *scriptCheck) target(target *Target, single bool) {
+	if target.Of != "" {
+		c.known("saved object", target.Of, sortedKeys(c.kinds))
+		c.require(*target == Target{Of: target.Of}, "of stands in place of kind, namespace and name")
+		target.Kind = c.kinds[target.Of]
+		return
+	}
+	c.known("kind", target.Kind, c.cell.Contract.kindNames())
+	if single {
+		c.require(target.Name != "", "name the object, or give of")
+		c.require(target.Namespace != "" || !c.cell.Contract.Kind(target.Kind).Namespaced, "a %s needs a namespace", target.Kind)
+	}
+}
+
+func (c *scriptCheck) expectation(step Step) {
+	expectation := step.Expectation()
+	c.target(&expectation.Target, false)
+	c.require(step.Never == nil || expectation.Count == nil, "never takes no count")
+	c.require(step.Never != nil || expectation.Count != nil, "say how many objects match, with count")
+	c.require(expectation.As == "" || (expectation.Count != nil && *expectation.Count == 1), "as needs count: 1")
+	if expectation.Where != "" {
+		err := template.Check(expectation.Where, slices.Concat(sortedKeys(c.scope), template.RunTimeVariables, []string{"object"})...)
+		c.require(err == nil, "where: %v", err)
+	}
+	c.save(expectation.As, expectation.Target.Kind)
+}
+
+func (c *scriptCheck) fault(fault *Fault) {
+	c.known("effect", string(fault.Do), namesOf(effects, func(e Effect) string { return string(e) }))
+	if fault.Do == Crash {
+		c.known("role under test", fault.Role, c.programRoles())
+	} else {
+		c.known("role in this scenario", fault.Role, slices.Concat(c.programRoles(), sortedKeys(c.Fakes)))
+	}
+	if fault.Kind != "" || fault.Do.OnWatch() {
+		c.known("kind", fault.Kind, c.cell.Contract.kindNames())
+	}
+	if fault.Verb != "" {
+		c.known("verb", fault.Verb, []string{"create", "update", "status", "delete", "read"})
+	}
+	c.require(fault.Do.OnRequest() || (fault.Verb == "" && fault.Nth == 0), "verb and nth go with a fault on a request")
+	c.require(fault.Do != Partition || fault.Kind == "", "a partition takes no kind")
+	if fault.Name != "" {
+		c.require(identifier.MatchString(fault.Name), "a fault is named with letters and digits, not %q", fault.Name)
+		c.faults[fault.Name] = fault.Do
+	}
+}

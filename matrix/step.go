@@ -1,0 +1,164 @@
+package matrix
+
+import (
+	"cmp"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Step is one line of a scenario. Exactly one of its verbs is set.
+type Step struct {
+	// Name is how failures and gaps refer to the step. It defaults to step-N.
+	Name string `yaml:"name"`
+	// Clause is what a failure here breaks. It defaults to the scenario's first.
+	Clause string `yaml:"clause"`
+
+	Create *Create `yaml:"create"`
+	Patch  *Patch  `yaml:"patch"`
+	Delete *Target `yaml:"delete"`
+	// Expect makes the API server's answer to a write a check: Accepted or Rejected.
+	Expect string `yaml:"expect"`
+	// Optional skips a write or a message whose object is missing or already there.
+	Optional bool `yaml:"optional"`
+
+	// Eventually waits until an expectation is true.
+	Eventually *Expectation `yaml:"eventually"`
+	// Holds requires an expectation to be true from now until the subject has settled.
+	Holds *Expectation `yaml:"holds"`
+	// Never requires that nothing matches from the last check until the subject has settled.
+	Never *Expectation `yaml:"never"`
+	// Settle waits until the subject has reacted to all that has happened.
+	Settle *struct{} `yaml:"settle"`
+	// Converge waits until the contract finds nothing left to do.
+	Converge *struct{} `yaml:"converge"`
+
+	Tell *Message `yaml:"tell"`
+
+	Fault *Fault `yaml:"fault"`
+	// Await waits until the named fault has met its request, and saves that request under the same name.
+	Await string `yaml:"await"`
+	// Lift ends the named fault.
+	Lift string `yaml:"lift"`
+	// Restart kills the process that plays a role, and starts it again.
+	Restart string `yaml:"restart"`
+
+	// Position is the line of the scenario that the step comes from.
+	Position Position `yaml:"-"`
+
+	// node is set while the step has expressions that need a running cell.
+	node *yaml.Node
+}
+
+// The values of Step.Expect.
+const (
+	Accepted = "Accepted"
+	Rejected = "Rejected"
+)
+
+// Create makes an object.
+type Create struct {
+	// Object is merged over the fixture's, if one is named. Its apiVersion may be left out.
+	Object  Object `yaml:"object"`
+	Fixture string `yaml:"fixture"`
+	With    Object `yaml:"with"`
+	// As saves the result under a name.
+	As string `yaml:"as"`
+}
+
+// Target names one object, or for an expectation any number of them.
+type Target struct {
+	// Of is the name under which a step saved the object. A successor of the same name is not that object.
+	Of   string `yaml:"of"`
+	Kind string `yaml:"kind"`
+	// Namespace is ignored for a cluster-scoped kind.
+	Namespace string `yaml:"namespace"`
+	Name      string `yaml:"name"`
+}
+
+// Patch sends a JSON merge patch: either Merge, or Status to the status subresource.
+type Patch struct {
+	Target Target `yaml:",inline"`
+	Merge  Object `yaml:"merge"`
+	Status Object `yaml:"status"`
+}
+
+// Expectation says how many objects match.
+type Expectation struct {
+	Target Target `yaml:",inline"`
+	// Match is a partial object. Null requires a field to be absent, and conditions match by type.
+	Match Object `yaml:"match"`
+	// Where is a CEL condition on object, tried on those that pass Match.
+	Where string `yaml:"where"`
+	Count *int   `yaml:"count"`
+	// As saves the one matching object under a name.
+	As string `yaml:"as"`
+	// After is how long the subject may rightly wait for a timer before it acts.
+	After time.Duration `yaml:"after"`
+}
+
+// Message tells the fake that plays a role to do something.
+type Message struct {
+	Role string `yaml:"role,required"`
+	Do   string `yaml:"do,required"`
+	With Object `yaml:"with"`
+}
+
+// Fault is trouble that the tap makes for one role.
+type Fault struct {
+	// Name lets later steps await and lift the fault.
+	Name string `yaml:"name"`
+	Role string `yaml:"role,required"`
+	Do   Effect `yaml:"do,required"`
+	// Kind is the kind whose watches, or requests, are affected. For requests, empty means any of the contract's.
+	Kind string `yaml:"kind"`
+	// Verb is create, update (which includes patch), status, delete or read. Empty means any write.
+	Verb string `yaml:"verb"`
+	// Nth is which matching request from now is hit. Zero means the first.
+	Nth int `yaml:"nth"`
+}
+
+// Effect is what a fault does.
+type Effect string
+
+// Effects on watches, on everything, and on one request.
+const (
+	// HoldWatch keeps events back until the fault is lifted.
+	HoldWatch Effect = "HoldWatch"
+	// CutWatch closes the watch, dropping held events. The client can resume it.
+	CutWatch Effect = "CutWatch"
+	// ExpireWatch ends the watch with 410, dropping held events. The client has to list again.
+	ExpireWatch Effect = "ExpireWatch"
+
+	// Partition closes every watch and fails every request until the fault is lifted.
+	Partition Effect = "Partition"
+
+	// Conflict, TooManyRequests, ServerError and Timeout answer 409, 429, 500 and 504, and apply nothing.
+	Conflict        Effect = "Conflict"
+	TooManyRequests Effect = "TooManyRequests"
+	ServerError     Effect = "ServerError"
+	Timeout         Effect = "Timeout"
+	// LoseResponse applies the request and breaks the connection.
+	LoseResponse Effect = "LoseResponse"
+	// Crash applies the request, kills the process before it hears so, and starts it again.
+	Crash Effect = "Crash"
+	// Pause keeps the request from the API server until the fault is lifted.
+	Pause Effect = "Pause"
+)
+
+// OnWatch reports whether the effect is on watches.
+func (e Effect) OnWatch() bool { return e == HoldWatch || e == CutWatch || e == ExpireWatch }
+
+// OnRequest reports whether the effect is on one request.
+func (e Effect) OnRequest() bool { return !e.OnWatch() && e != Partition }
+
+// Lasts reports whether the effect goes on until it is lifted.
+func (e Effect) Lasts() bool { return e == HoldWatch || e == Partition || e == Pause }
+
+// Expectation returns the step's expectation, whichever verb holds it, or nil.
+func (s Step) Expectation() *Expectation { return cmp.Or(s.Eventually, s.Holds, s.Never) }
+
+// Acts reports whether the step changes the world that the subject reacts to.
+func (s Step) Acts() bool {
+	return s.Create != nil || s.Patch != nil || s.Delete != nil || s.Tell != nil
+}

@@ -1,0 +1,182 @@
+package matrix
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Subject is what is under test: programs, the roles that they play, their CRDs and their known gaps.
+type Subject struct {
+	Name      string    `yaml:"name,required"`
+	Version   string    `yaml:"version,required"`
+	Processes []Process `yaml:"processes"`
+	// CRDs is a file or folder of definitions, or bundled:NAME. It puts the schema role under test.
+	CRDs string `yaml:"crds"`
+	// Settings override the contracts' defaults.
+	Settings Settings `yaml:"settings"`
+	// Adjustable names the settings that a cell may change. Processes get them through ${setting.NAME}.
+	Adjustable []string `yaml:"adjustable"`
+	// ReactsWithin is how long a subject that polls, or waits on something outside, may take to act.
+	ReactsWithin time.Duration `yaml:"reactsWithin"`
+	Budgets      Budgets       `yaml:"budgets"`
+	// StripFinalizers lets teardown remove the subject's finalizers instead of waiting for it to.
+	StripFinalizers bool  `yaml:"stripFinalizers"`
+	KnownGaps       []Gap `yaml:"knownGaps"`
+
+	source document
+}
+
+// Process is one program of a subject.
+type Process struct {
+	// Name defaults to the first role.
+	Name    string            `yaml:"name"`
+	Roles   []string          `yaml:"roles,required"`
+	Command []string          `yaml:"command,required"`
+	Env     map[string]string `yaml:"env"`
+	// Readiness is a URL that answers 200 once the program is ready.
+	Readiness string `yaml:"readiness"`
+	// Metrics is a URL with controller-runtime's work queue metrics. It makes settling quicker.
+	Metrics string `yaml:"metrics"`
+
+	Position Position `yaml:"-"`
+}
+
+// Budgets bound the waits for a subject. Each has a default.
+type Budgets struct {
+	// Start is how long a process may take to read the contract's kinds.
+	Start time.Duration `yaml:"start"`
+	// Patience is how long an idle subject is given before a wait for it fails.
+	Patience time.Duration `yaml:"patience"`
+	// Settle is how long a subject may stay busy.
+	Settle time.Duration `yaml:"settle"`
+	// Cleanup is how long a subject may take to release its finalizers after a cell.
+	Cleanup time.Duration `yaml:"cleanup"`
+}
+
+// Gap is a known way in which a subject breaks a contract.
+type Gap struct {
+	ID string `yaml:"id,required"`
+	// Cells are selectors, as Cell.Matches reads them.
+	Cells []string `yaml:"cells,required"`
+	// Fails maps each step or invariant that the gap can fail to a regular expression for what is seen.
+	Fails  map[string]string `yaml:"fails,required"`
+	Reason string            `yaml:"reason,required"`
+	Link   string            `yaml:"link,required"`
+	// Racy tolerates the same failure in cells that are not named.
+	Racy bool `yaml:"racy"`
+
+	Position Position `yaml:"-"`
+}
+
+// Names reports whether the gap is expected in a cell.
+func (g Gap) Names(cell *Cell) bool { return slices.ContainsFunc(g.Cells, cell.Matches) }
+
+// Explains reports whether a failure is the one that the gap describes.
+func (g Gap) Explains(check, seen string) bool {
+	pattern, named := g.Fails[check]
+	matched, _ := regexp.MatchString(pattern, seen)
+	return named && matched
+}
+
+// ParseSubject reads a subject file and checks it against the contracts. It leaves ${...} as written.
+func ParseSubject(file File, contracts ...*Contract) (*Subject, error) {
+	var parsed struct {
+		Header  header  `yaml:",inline"`
+		Subject Subject `yaml:",inline"`
+	}
+	source, err := file.only(KindSubject, &parsed)
+	if err != nil {
+		return nil, err
+	}
+	s := &parsed.Subject
+	s.source = source
+	s.Budgets = Budgets{
+		Start: cmp.Or(s.Budgets.Start, 30*time.Second), Patience: cmp.Or(s.Budgets.Patience, 5*time.Second),
+		Settle: cmp.Or(s.Budgets.Settle, 30*time.Second), Cleanup: cmp.Or(s.Budgets.Cleanup, 30*time.Second),
+	}
+	return s, errors.Join(s.checkProcesses(contracts), s.checkSettings(contracts), s.checkGaps(contracts))
+}
+
+// At returns the position of a top-level key, or of the document if it lacks that key.
+func (s *Subject) At(key string) Position { return s.source.at(key) }
+
+func (s *Subject) checkProcesses(contracts []*Contract) error {
+	if len(s.Processes) == 0 && s.CRDs == "" {
+		return s.At("processes").Errorf("a subject needs processes, crds or both")
+	}
+	var known []string
+	for _, contract := range contracts {
+		known = append(known, slices.DeleteFunc(contract.RoleNames(), func(role string) bool { return role == SchemaRole || slices.Contains(known, role) })...)
+	}
+	var faults []error
+	var names, roles []string
+	for i := range s.Processes {
+		process := &s.Processes[i]
+		process.Name, process.Position = cmp.Or(process.Name, process.Roles[0]), s.source.at("processes", strconv.Itoa(i))
+		for _, role := range process.Roles {
+			at := s.source.at("processes", strconv.Itoa(i), "roles")
+			if faults = append(faults, at.Known("role", role, known)); slices.Contains(roles, role) {
+				faults = append(faults, at.Errorf("role %s is played twice", role))
+			}
+			roles = append(roles, role)
+		}
+		if faults = append(faults, process.Position.checkName("name", process.Name)); slices.Contains(names, process.Name) {
+			faults = append(faults, process.Position.Errorf("two processes are named %s", process.Name))
+		}
+		names = append(names, process.Name)
+	}
+	return errors.Join(faults...)
+}
+
+func (s *Subject) checkSettings(contracts []*Contract) error {
+	defaults := Settings{}
+	for _, contract := range contracts {
+		defaults = defaults.With(contract.Settings)
+	}
+	var faults []error
+	for _, name := range sortedKeys(s.Settings) {
+		faults = append(faults, defaults.check(s.source.at("settings", name), name, s.Settings[name]))
+	}
+	for _, name := range s.Adjustable {
+		faults = append(faults, s.At("adjustable").Known("setting", name, sortedKeys(defaults)))
+	}
+	return errors.Join(faults...)
+}
+
+func (s *Subject) checkGaps(contracts []*Contract) error {
+	var cells []*Cell
+	var selectors []string
+	for _, contract := range contracts {
+		for _, scenario := range contract.Scenarios {
+			cells, selectors = append(cells, scenario.Cells...), append(selectors, scenario.ID)
+		}
+	}
+	selectors = append(selectors, namesOf(cells, func(cell *Cell) string { return cell.ID })...)
+	var faults []error
+	for i := range s.KnownGaps {
+		gap, index := &s.KnownGaps[i], strconv.Itoa(i)
+		gap.Position = s.source.at("knownGaps", index)
+		faults = append(faults, gap.Position.checkName("id", gap.ID))
+		if slices.IndexFunc(s.KnownGaps, func(other Gap) bool { return other.ID == gap.ID }) != i {
+			faults = append(faults, gap.Position.Errorf("two gaps have the id %s", gap.ID))
+		}
+		for n, selector := range gap.Cells {
+			if !slices.ContainsFunc(cells, func(cell *Cell) bool { return cell.Matches(selector) }) {
+				faults = append(faults, s.source.at("knownGaps", index, "cells", strconv.Itoa(n)).Known("cell", selector, selectors))
+			}
+		}
+		for _, check := range sortedKeys(gap.Fails) {
+			at := s.source.at("knownGaps", index, "fails", check)
+			if pattern, err := regexp.Compile(gap.Fails[check]); err != nil {
+				faults = append(faults, at.Errorf("%w", err))
+			} else if pattern.MatchString("") {
+				faults = append(faults, at.Errorf("the pattern for %s would match any failure; say what is seen", check))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,85 @@
+package reports
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+type junitSuites struct {
+	XMLName xml.Name     `xml:"testsuites"`
+	Name    string       `xml:"name,attr"`
+	Suites  []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Seconds  float64     `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Seconds float64    `xml:"time,attr"`
+	Failure *junitNote `xml:"failure"`
+	Error   *junitNote `xml:"error"`
+	Skipped *junitNote `xml:"skipped"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit renders the report for CI systems. A known gap is skipped, never passed,
+// and a run that could not tell always holds an error.
+func (r *Report) JUnit() ([]byte, error) {
+	document := junitSuites{Name: r.Subject.Name + " " + r.Subject.Version}
+	for _, contract := range r.Contracts {
+		suite := junitSuite{Name: contract.Name}
+		for _, result := range r.Results {
+			if result.Contract == contract.Name {
+				suite.add(result)
+			}
+		}
+		document.Suites = append(document.Suites, suite)
+	}
+	if r.ExitCode() == ExitUnknown && r.Totals[Error] == 0 {
+		suite := junitSuite{Name: "fleetproof"}
+		suite.add(Result{ID: "run", Title: "The run could not tell", Contract: suite.Name, Outcome: Error, Message: r.Run.Error, Rerun: r.Run.Command})
+		document.Suites = append(document.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(document, "", "  ")
+	return append([]byte(xml.Header), append(text, '\n')...), err
+}
+
+func (s *junitSuite) add(result Result) {
+	test := junitCase{Name: result.ID, Class: result.Contract, Seconds: result.DurationSeconds}
+	note := &junitNote{Message: string(result.Outcome), Text: result.Explain()}
+	switch result.Outcome {
+	case Passed:
+	case Failed, GapClosed:
+		test.Failure = note
+		s.Failures++
+	case KnownGap, Unsupported, NotRun:
+		if result.Outcome == KnownGap {
+			var reasons []string
+			for _, gap := range result.Gaps {
+				reasons = append(reasons, gap.Reason)
+			}
+			note.Message = "KNOWN GAP: " + strings.Join(reasons, " ")
+		}
+		test.Skipped = note
+		s.Skipped++
+	default:
+		test.Error = note
+		s.Errors++
+	}
+	s.Tests++
+	s.Seconds += result.DurationSeconds
+	s.Cases = append(s.Cases, test)
+}

@@ -1,0 +1,182 @@
+// Package reports is the result model and its renderers. report.json is the Report type;
+// every other format, and the exit code, is derived from it.
+package reports
+
+import "time"
+
+// APIVersion is the version of report.json.
+const APIVersion = "fleetproof/v1"
+
+// Report is the outcome of one run.
+type Report struct {
+	APIVersion string     `json:"apiVersion"`
+	Kind       string     `json:"kind"`
+	Subject    Subject    `json:"subject"`
+	Run        Run        `json:"run"`
+	Contracts  []Contract `json:"contracts"`
+	// Totals counts the results by outcome.
+	Totals  map[Outcome]int `json:"totals"`
+	Results []Result        `json:"results"`
+}
+
+// Subject is what was tested.
+type Subject struct {
+	Name     string   `json:"name"`
+	Version  string   `json:"version"`
+	Binaries []Binary `json:"binaries,omitempty"`
+}
+
+// Binary is a program or script that a process of the subject ran.
+type Binary struct {
+	Process string `json:"process"`
+	File    string `json:"file"`
+	// Digest is sha256:HEX.
+	Digest string `json:"digest"`
+}
+
+// Run says how the subject was tested.
+type Run struct {
+	HarnessVersion    string    `json:"harnessVersion"`
+	StartedAt         time.Time `json:"startedAt"`
+	DurationSeconds   float64   `json:"durationSeconds"`
+	Backend           string    `json:"backend"`
+	KubernetesVersion string    `json:"kubernetesVersion,omitempty"`
+	// Thorough is true when each check that something does not happen was held for at least two seconds.
+	Thorough bool `json:"thorough"`
+	// Faults is true when each behavioural cell was also rerun under faults.
+	Faults bool   `json:"faults"`
+	Filter Filter `json:"filter"`
+	// Partial is true when a filter left cells out, or cells were not run. No role conforms then.
+	Partial bool `json:"partial"`
+	// Error says why the run ended early or could not start.
+	Error string `json:"error,omitempty"`
+	// Command repeats the run.
+	Command string `json:"command"`
+}
+
+// Filter is what narrowed a run. Choosing contracts does not make it partial, as each is judged alone.
+type Filter struct {
+	Contracts []string `json:"contracts,omitempty"`
+	Label     string   `json:"label,omitempty"`
+	Cells     []string `json:"cells,omitempty"`
+	// Scenarios are files that ran in place of the bundled scenarios.
+	Scenarios []string `json:"scenarios,omitempty"`
+}
+
+// Contract is the verdict on one contract.
+type Contract struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Title   string `json:"title"`
+	// CRDDigest is sha256:HEX over the specs of the contract's CRDs, as installed.
+	CRDDigest string   `json:"crdDigest"`
+	Roles     []Role   `json:"roles"`
+	Clauses   []Clause `json:"clauses"`
+}
+
+// Role is the verdict on one party.
+type Role struct {
+	Name string `json:"name"`
+	// Real is true when the subject played the role. Otherwise a fake did, where a cell needed one.
+	Real    bool    `json:"real"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Clause is the verdict on one promise.
+type Clause struct {
+	ID      string  `json:"id"`
+	Role    string  `json:"role"`
+	Level   string  `json:"level"`
+	Source  string  `json:"source"`
+	Text    string  `json:"text"`
+	Verdict Verdict `json:"verdict"`
+}
+
+// Verdict is what the results say about a role or a clause.
+type Verdict string
+
+// A role is Conformant, NotConformant, Incomplete or Untested.
+// A clause is Kept, Broken, BrokenAsKnown, Incomplete or Untested.
+const (
+	Conformant    Verdict = "conformant"
+	NotConformant Verdict = "not-conformant"
+	Kept          Verdict = "passed"
+	Broken        Verdict = "failed"
+	BrokenAsKnown Verdict = "known-gap"
+	// Incomplete means that nothing was seen to break, but not every cell passed or the run was partial.
+	Incomplete Verdict = "incomplete"
+	Untested   Verdict = "untested"
+)
+
+// Outcome is how a cell ended.
+type Outcome string
+
+// The outcomes. Every result starts as NotRun.
+const (
+	Passed Outcome = "passed"
+	Failed Outcome = "failed"
+	// KnownGap is a failure that the subject's file describes.
+	KnownGap Outcome = "known-gap"
+	// GapClosed is a cell that did not fail as the subject's file says it does.
+	GapClosed Outcome = "gap-closed"
+	// Error means that the harness could not tell.
+	Error Outcome = "error"
+	// Unsupported means that the subject or the backend lacks something that the cell needs.
+	Unsupported Outcome = "unsupported"
+	NotRun      Outcome = "not-run"
+)
+
+var outcomes = []Outcome{Passed, Failed, KnownGap, GapClosed, Error, Unsupported, NotRun}
+
+// Result is the outcome of one cell.
+type Result struct {
+	ID              string   `json:"id"`
+	Title           string   `json:"title"`
+	Contract        string   `json:"contract"`
+	Clauses         []string `json:"clauses"`
+	Labels          []string `json:"labels"`
+	DurationSeconds float64  `json:"durationSeconds"`
+	Outcome         Outcome  `json:"outcome"`
+	// Source is the scenario's file and line.
+	Source string `json:"source"`
+	// Message explains an outcome of error, unsupported or gap-closed.
+	Message  string    `json:"message,omitempty"`
+	Failures []Failure `json:"failures,omitempty"`
+	// Gaps are the known gaps that name the cell or explain one of its failures.
+	Gaps []Gap `json:"gaps,omitempty"`
+	// Rerun is the command that runs this cell alone.
+	Rerun string `json:"rerun"`
+	// Timeline is the end of the history of a cell that did not pass.
+	Timeline []Event `json:"timeline,omitempty"`
+	// Evidence is the folder, beside the report, with that cell's objects and logs.
+	Evidence string `json:"evidence,omitempty"`
+}
+
+// Failure is one broken promise.
+type Failure struct {
+	Clause string `json:"clause"`
+	// Check is the name of the step or the invariant.
+	Check    string `json:"check"`
+	Source   string `json:"source"`
+	Expected string `json:"expected"`
+	Seen     string `json:"seen"`
+	// Gap is the id of the known gap that explains the failure, if one does.
+	Gap string `json:"gap,omitempty"`
+}
+
+// Gap is a known gap of the subject.
+type Gap struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+	Link   string `json:"link"`
+}
+
+// Event is one line of a timeline.
+type Event struct {
+	// Seconds is the time since the cell began.
+	Seconds float64 `json:"seconds"`
+	Actor   string  `json:"actor"`
+	Action  string  `json:"action"`
+	Object  string  `json:"object,omitempty"`
+	Detail  string  `json:"detail,omitempty"`
+}
