@@ -33,6 +33,7 @@ type Leash struct {
 }
 
 // NewLeash prepares to run a program. Start Path in its place, as the leader of a new process group.
+// With no program, Path takes it as the first argument.
 // When help is not empty, Path prints it for --help instead of running the program.
 func NewLeash(program, help string) (*Leash, error) {
 	dir, err := os.MkdirTemp("", "fleetproof-")
@@ -44,7 +45,10 @@ func NewLeash(program, help string) (*Leash, error) {
 	if help != "" {
 		answerHelp = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
 	}
-	script := fmt.Sprintf(launcher, Quote(program), Quote(dir), answerHelp)
+	if program != "" {
+		program = Quote(program)
+	}
+	script := fmt.Sprintf(launcher, program, Quote(dir), answerHelp)
 	fifo := filepath.Join(dir, "leash")
 	if err = errors.Join(syscall.Mkfifo(fifo, 0o600), writeExecutable(leash.Path(), script)); err == nil {
 		leash.pipe, err = os.OpenFile(fifo, os.O_RDWR, 0)

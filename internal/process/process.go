@@ -15,14 +15,27 @@ type Process struct {
 	done  chan struct{}
 }
 
-// Start runs a command in dir with the given environment, and sends all that it prints to output.
-func Start(command []string, dir string, env []string, output io.Writer) (*Process, error) {
-	leash, err := NewLeash(command[0], "")
+// Command is a program with its arguments, working directory and whole environment.
+type Command struct {
+	Arguments []string
+	Dir       string
+	Env       []string
+}
+
+// Start runs the command that prepare returns, and sends all that it prints to output.
+// prepare gets a private folder that goes when the program does, however the harness ends.
+func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Process, error) {
+	leash, err := NewLeash("", "")
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(leash.Path(), command[1:]...) //nolint:gosec,noctx // Running the user's program is the point, and the leash ends it.
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, output, output
+	command, err := prepare(leash.Dir)
+	if err != nil {
+		leash.Cut()
+		return nil, err
+	}
+	cmd := exec.Command(leash.Path(), command.Arguments...) //nolint:gosec,noctx // Running the user's program is the point, and the leash ends it.
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A grandchild that keeps the output open must not hide that the program has ended.
 	cmd.WaitDelay = 100 * time.Millisecond

@@ -1,0 +1,216 @@
+package framework
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetproof/fleetproof/framework/internal/match"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// KnownGapLabel is on each case that one of the subject's gaps names.
+const KnownGapLabel = "known-gap"
+
+// longestTimer is the longest that a cell waits for one of the subject's timers without being asked to.
+const longestTimer = 30 * time.Second
+
+// Case is a cell made ready for one subject.
+type Case struct {
+	ID string
+	// Title starts with "KNOWN GAP: " when a gap names the cell.
+	Title string
+	// Labels are the scenario's own, and the cell's contract, roles, clauses and levels.
+	Labels []string
+	// Unsupported says why the case cannot run, if it cannot.
+	Unsupported string
+
+	plan     *Plan
+	contract *Contract
+	cell     *matrix.Cell
+	script   *matrix.Script
+	settings matrix.Settings
+	// processes are those of the subject that run in this cell: the ones that play a role under test.
+	processes []*matrix.Process
+	fakes     map[string]StartFake
+	gaps      []matrix.Gap
+	// swept is true for a case that the fault sweep derived from another.
+	swept bool
+}
+
+// Case prepares any cell of one of the plan's contracts, whether or not the filter chose it.
+func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
+	subject := p.options.Subject
+	c := &Case{ID: cell.ID, Title: cell.Title, plan: p, contract: contract, cell: cell, fakes: map[string]StartFake{}}
+	for _, role := range cell.Roles() {
+		if process := subject.plays(role); process != nil && !slices.Contains(c.processes, process) {
+			c.processes = append(c.processes, process)
+		}
+	}
+	c.Labels = slices.Concat(cell.Labels, []string{contract.Name}, cell.Roles(), cell.Clauses)
+	for _, id := range cell.Clauses {
+		c.Labels = append(c.Labels, strings.ToLower(contract.Clause(id).Level))
+	}
+	c.gaps = slices.DeleteFunc(slices.Clone(subject.KnownGaps), func(gap matrix.Gap) bool { return !gap.Names(cell) })
+	if len(c.gaps) > 0 {
+		c.Title, c.Labels = "KNOWN GAP: "+c.Title, append(c.Labels, KnownGapLabel)
+	}
+	slices.Sort(c.Labels)
+	c.Labels = slices.Compact(c.Labels)
+
+	c.meetNeeds()
+	var err error
+	if c.script, err = cell.Script(c.settings); err != nil {
+		return nil, err
+	}
+	return c, errors.Join(c.cast(), c.checkScript())
+}
+
+// Lint reports what is wrong with a cell whatever the subject.
+func Lint(contract *Contract, cell *matrix.Cell) error {
+	plan := &Plan{options: Options{Subject: Subject{Subject: &matrix.Subject{}}}}
+	_, err := plan.Case(contract, cell)
+	return err
+}
+
+func (c *Case) meetNeeds() {
+	options, needs := c.plan.options, c.cell.Needs
+	c.settings = c.contract.Settings.With(options.Subject.Settings)
+	wanted := matrix.Settings{}.With(needs.Settings)
+	for name, least := range needs.AtLeast {
+		wanted[name] = int64(max(least, c.settings.Int(name)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if !reflect.DeepEqual(wanted[name], c.settings[name]) && len(c.processes) > 0 && !slices.Contains(options.Subject.Adjustable, name) {
+			c.Unsupported = fmt.Sprintf("it needs the setting %s to be %v, and the subject's is %v and not adjustable", name, wanted[name], c.settings[name])
+		}
+	}
+	c.settings = c.settings.With(wanted)
+	asked := options.Slow || slices.ContainsFunc(options.Filter.Cells, c.cell.Matches)
+	if timer := c.settings.Duration(needs.Timer); timer > longestTimer && !asked {
+		c.Unsupported = fmt.Sprintf("it waits for the subject's %s of %s; ask for it with --slow or --cell", needs.Timer, timer)
+	}
+}
+
+// process returns the running process that plays a role, or nil if a fake plays it or nobody does.
+func (c *Case) process(role string) *matrix.Process {
+	if process := c.plan.options.Subject.plays(role); slices.Contains(c.processes, process) {
+		return process
+	}
+	return nil
+}
+
+// cast chooses a fake for each role that the cell needs and no running process plays.
+func (c *Case) cast() error {
+	roles := slices.DeleteFunc(c.contract.RoleNames(), func(role string) bool {
+		_, listed := c.script.Fakes[role]
+		return role == matrix.SchemaRole || (!listed && !slices.Contains(c.cell.Roles(), role) && c.process(role) == nil)
+	})
+	for _, role := range roles {
+		options := c.script.Fakes[role]
+		if process := c.process(role); process != nil {
+			told := slices.ContainsFunc(c.script.Steps, func(step matrix.Step) bool { return step.Tell != nil && step.Tell.Role == role })
+			if len(options.Values) > 0 || told {
+				c.Unsupported = fmt.Sprintf("it has to steer the %s, which the subject's process %s plays", role, process.Name)
+			}
+			continue
+		}
+		fake, exists := c.contract.Fakes[role]
+		if !exists {
+			c.Unsupported = fmt.Sprintf("it needs a %s, which has no fake", role)
+			continue
+		}
+		var err error
+		if c.fakes[role], err = fake.Configure(options, Company{roles, c.settings}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Case) checkScript() error {
+	var faults []error
+	for _, name := range c.script.Breaks {
+		faults = append(faults, c.cell.Position.Known("invariant", name, c.contract.invariantNames()))
+	}
+	for _, step := range c.script.Steps {
+		if step.Tell != nil {
+			_, err := c.parseMessage(step)
+			faults = append(faults, err)
+		}
+		if expectation := step.Expectation(); expectation != nil {
+			if _, version := findCRD(c.contract.CRDs, c.contract.Kind(expectation.Target.Kind)); version != nil {
+				if err := match.Possible(expectation.Match, version.Schema.OpenAPIV3Schema); err != nil {
+					faults = append(faults, step.Position.Errorf("%w", err))
+				}
+			}
+		}
+		if role := crashedRole(step); role != "" && c.process(role) == nil {
+			c.Unsupported = fmt.Sprintf("it restarts the %s, which the subject does not play", role)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func crashedRole(step matrix.Step) string {
+	if step.Fault != nil && step.Fault.Do == matrix.Crash {
+		return step.Fault.Role
+	}
+	return step.Restart
+}
+
+func (c *Case) parseMessage(step matrix.Step) (Command, error) {
+	parse := c.contract.Fakes[step.Tell.Role].Parse
+	if parse == nil {
+		return nil, step.Position.Errorf("the fake %s takes no messages", step.Tell.Role)
+	}
+	return parse(step.Tell.Do, matrix.Arguments{Values: step.Tell.With, Position: step.Position})
+}
+
+func (c *Case) checkNames() []string {
+	names := c.contract.invariantNames()
+	for _, step := range c.script.Steps {
+		names = append(names, step.Name)
+	}
+	return names
+}
+
+// lineUp is the same for cases that can share running processes.
+func (c *Case) lineUp() string {
+	var parts []string
+	for _, process := range c.processes {
+		parts = append(parts, c.processKey(process))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// processKey differs between cases only when a setting that the process is given does.
+func (c *Case) processKey(process *matrix.Process) string {
+	text, key := fmt.Sprint(process.Command, process.Env), process.Name
+	for _, name := range slices.Sorted(maps.Keys(c.settings)) {
+		if strings.Contains(text, "${setting."+name+"}") {
+			key += " " + name + "=" + c.settings.Text(name)
+		}
+	}
+	return key
+}
+
+func (c *Case) notRun() reports.Result {
+	result := reports.Result{
+		ID: c.ID, Title: c.Title, Contract: c.contract.Name, Clauses: c.cell.Clauses, Labels: c.Labels,
+		Outcome: reports.NotRun, Source: c.cell.Position.String(), Rerun: c.plan.command(c.ID),
+	}
+	for _, gap := range c.gaps {
+		result.Gaps = append(result.Gaps, describeGap(gap))
+	}
+	return result
+}
+
+func describeGap(gap matrix.Gap) reports.Gap {
+	return reports.Gap{ID: gap.ID, Reason: gap.Reason, Link: gap.Link}
+}

@@ -1,0 +1,77 @@
+// Package framework runs cells against a subject and returns their results.
+// It knows no contract by name: package suites binds each contract's YAML to its Go parts.
+package framework
+
+import (
+	"context"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/fleetproof/fleetproof/fakes"
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// CRDs is a set of CustomResourceDefinitions.
+type CRDs = []*apiextensionsv1.CustomResourceDefinition
+
+// Contract is a contract's YAML with the Go that goes with it.
+type Contract struct {
+	*matrix.Contract
+
+	// CRDs are installed for a subject that brings none.
+	CRDs CRDs
+	// BundledCRDs are the sets that a subject can name as bundled:NAME.
+	BundledCRDs map[string]CRDs
+	// Fakes holds the fake for each role that has one.
+	Fakes map[string]Fake
+	// Invariants are judged over the history of every cell in which an actor runs.
+	Invariants []Invariant
+	// Convergence finds what is left to do in the last state of a history. The step converge waits for it.
+	Convergence Invariant
+}
+
+// Invariant is a promise that is judged over a history.
+type Invariant struct {
+	// Name is how failures, gaps and a scenario's breaks refer to it.
+	Name string
+	// Expected says what should hold.
+	Expected string
+	Judge    func(*history.Cell) []history.Breach
+}
+
+// Fake connects a role's fake to scenarios. Both functions only check their input, so that lint can call them.
+type Fake struct {
+	// Configure reads a scenario's options for the fake.
+	Configure func(options matrix.Arguments, cell Company) (StartFake, error)
+	// Parse reads a step's message. It is nil for a fake that takes none.
+	Parse func(do string, with matrix.Arguments) (Command, error)
+}
+
+// Company is what a fake may need to know about its cell.
+type Company struct {
+	// Roles are all those that are played, by the subject or by fakes.
+	Roles    []string
+	Settings matrix.Settings
+}
+
+// StartFake runs a fake until the context ends.
+type StartFake func(context.Context, *rest.Config) (fakes.Fake, error)
+
+// Command tells a running fake to do something.
+type Command func(context.Context, fakes.Fake) error
+
+// Names of the invariants that every contract has.
+const (
+	ownFields = "own-fields"
+	staysUp   = "stays-up"
+)
+
+func (c *Contract) invariantNames() []string {
+	names := []string{ownFields, staysUp, c.Convergence.Name}
+	for _, invariant := range c.Invariants {
+		names = append(names, invariant.Name)
+	}
+	return names
+}

@@ -1,0 +1,196 @@
+package framework
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/match"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// replay steps through the states of one kind, and weighs an expectation at each.
+type replay struct {
+	trial       *trial
+	expectation matrix.Expectation
+	uid         types.UID
+	// at is the revision of the present state, and next the index of the version that follows it.
+	at   uint64
+	next int
+	// misses says why each object that the target names does not match; it is "" for one that does.
+	misses  map[types.UID]string
+	objects map[types.UID]*unstructured.Unstructured
+}
+
+func (t *trial) replayFrom(expectation matrix.Expectation, revision uint64) *replay {
+	r := &replay{trial: t, expectation: expectation, at: revision, misses: map[types.UID]string{}, objects: map[types.UID]*unstructured.Unstructured{}}
+	r.expectation.Target, r.uid = t.resolve(expectation.Target)
+	return r
+}
+
+// seek moves on until the expectation's truth is the given one, and reports whether it came to that.
+// It stays at that state, or else at the last.
+func (r *replay) seek(truth bool) (bool, error) {
+	versions := r.trial.hub.recorder.Versions(r.expectation.Target.Kind)
+	for ; r.next < len(versions) && versions[r.next].Revision <= r.at; r.next++ {
+		r.apply(versions[r.next])
+	}
+	for {
+		matching, err := r.matching()
+		if found := (len(matching) == r.count()) == truth; err != nil || found || r.next == len(versions) {
+			return found, err
+		}
+		r.apply(versions[r.next])
+		r.at, r.next = versions[r.next].Revision, r.next+1
+	}
+}
+
+func (r *replay) count() int { return *cmp.Or(r.expectation.Count, new(int)) }
+
+func (r *replay) apply(version history.Version) {
+	target, object := r.expectation.Target, version.Object
+	delete(r.objects, object.GetUID())
+	delete(r.misses, object.GetUID())
+	named := cmp.Or(target.Name, object.GetName()) == object.GetName() && cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace()
+	if named && cmp.Or(r.uid, object.GetUID()) == object.GetUID() && version.Change != history.Removed {
+		r.objects[object.GetUID()] = object
+	}
+}
+
+func (r *replay) matching() ([]*unstructured.Unstructured, error) {
+	var matching []*unstructured.Unstructured
+	for uid, object := range r.objects {
+		if _, weighed := r.misses[uid]; !weighed {
+			r.misses[uid] = match.Mismatch(r.expectation.Match, object.Object)
+			if where := r.expectation.Where; r.misses[uid] == "" && where != "" {
+				holds, err := r.trial.script.Where(where, object.Object, r.trial.saved)
+				if err != nil {
+					return nil, fmt.Errorf("on %s: %w", history.Describe(object), err)
+				} else if !holds {
+					r.misses[uid] = "the where condition is false"
+				}
+			}
+		}
+		if r.misses[uid] == "" {
+			matching = append(matching, object)
+		}
+	}
+	return matching, nil
+}
+
+// save keeps the one object that matches, if the expectation asks for that.
+func (r *replay) save() {
+	if matching, _ := r.matching(); r.expectation.As != "" {
+		r.trial.saved[r.expectation.As] = matching[0].Object
+	}
+}
+
+func (r *replay) expected(when string) string {
+	target := r.expectation.Target
+	text := fmt.Sprintf("%s %d %s", when, r.count(), target.Kind)
+	if name := strings.Trim(target.Namespace+"/"+target.Name, "/"); name != "" {
+		text += " " + name
+	}
+	if target.Of != "" {
+		text += fmt.Sprintf(" (the very one saved as %s)", target.Of)
+	}
+	if len(r.expectation.Match) > 0 {
+		text += " with " + match.Show(r.expectation.Match)
+	}
+	if r.expectation.Where != "" {
+		text += " where " + strings.Join(strings.Fields(r.expectation.Where), " ")
+	}
+	return text
+}
+
+func (r *replay) seen() string {
+	const maxListed = 5
+	matching, _ := r.matching()
+	var lines []string
+	for uid := range maps.Keys(r.objects) {
+		if miss := r.misses[uid]; (miss == "") == (len(matching) > r.count()) {
+			lines = append(lines, strings.TrimSuffix(history.Describe(r.objects[uid])+": "+miss, ": "))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(append([]string{fmt.Sprintf("found %d", len(matching))}, lines[:min(len(lines), maxListed)]...), "; ")
+}
+
+func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
+	if _, err := t.hub.drain(ctx); err != nil {
+		return err
+	}
+	r := t.replayFrom(*step.Eventually, t.cursor)
+	found, err := t.await(ctx, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) { return r.seek(true) })
+	if err != nil {
+		return err
+	}
+	if !found {
+		return t.fail(step, r.expected("eventually"), r.seen())
+	}
+	r.save()
+	t.cursor, t.checked = r.at, r.at
+	return nil
+}
+
+// holds looks at every state until the subject has settled, so a breach that lasts a moment is seen.
+func (t *trial) holds(ctx context.Context, step matrix.Step) error {
+	r := t.replayFrom(*step.Expectation(), t.cursor)
+	if step.Never != nil {
+		r.at = t.checked
+	}
+	// A subject that never settles may have broken the expectation first, which says more.
+	unsettled := t.settle(ctx, max(t.hold(), r.expectation.After))
+	broken, err := r.seek(false)
+	if broken && err == nil {
+		return t.fail(step, r.expected("at every moment"), r.seen())
+	}
+	if err = cmp.Or(err, unsettled); err != nil {
+		return err
+	}
+	r.save()
+	t.cursor, t.checked = r.at, r.at
+	return nil
+}
+
+// stillTrue keeps a state that the subject only passed through from counting as where it ended.
+func (t *trial) stillTrue(step matrix.Step) error {
+	r := t.replayFrom(*step.Eventually, t.hub.recorder.Latest())
+	if holds, err := r.seek(true); err != nil || holds {
+		return err
+	}
+	return t.fail(step, r.expected("in the end"), "it was so for a moment, and then "+r.seen())
+}
+
+func (t *trial) converge(ctx context.Context, step matrix.Step) error {
+	t.liftAll()
+	if err := t.settle(ctx, 0); err != nil {
+		return err
+	}
+	var failure stepFailure
+	var judged uint64
+	converged, err := t.await(ctx, t.subject().Budgets.Patience, func() (bool, error) {
+		if latest := t.hub.recorder.Latest() + 1; judged != latest {
+			cell, _, err := t.snapshot(ctx)
+			if err != nil {
+				return false, err
+			}
+			judged, failure.failures = latest, nil
+			for _, breach := range t.contract.Convergence.Judge(cell) {
+				failure.failures = append(failure.failures, describeBreach(t.contract.Convergence, breach, step.Position))
+			}
+		}
+		return len(failure.failures) == 0, nil
+	})
+	if err != nil || converged {
+		return err
+	}
+	return &failure
+}

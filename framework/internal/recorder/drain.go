@@ -1,0 +1,153 @@
+package recorder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/tap"
+)
+
+const drainTimeout = 30 * time.Second
+
+// await returns once caughtUp, which runs under the lock, is true.
+func (r *Recorder) await(ctx context.Context, caughtUp func() bool) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, drainTimeout, errors.New("the harness's watch is missing a write"))
+	defer cancel()
+	for {
+		r.mu.Lock()
+		done, broken, changed := caughtUp(), r.broken, r.changed
+		r.mu.Unlock()
+		if done || broken != nil {
+			return broken
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Drain waits until the history holds every write that the tap has passed on, and returns the tap's log.
+func (r *Recorder) Drain(ctx context.Context, from *tap.Tap) ([]tap.Request, error) {
+	requests, err := from.Requests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return requests, r.await(ctx, func() bool {
+		return !slices.ContainsFunc(requests, func(request tap.Request) bool {
+			uid := types.UID(request.UID)
+			if !request.Applied() || uid == "" || r.foreign[uid] {
+				return false
+			}
+			return r.progress[request.Kind].Revision < request.Revision || (request.Removed && r.removed[uid] == 0)
+		})
+	})
+}
+
+// Confirm lists every kind and waits until the history agrees, which covers writes that bypass the tap.
+func (r *Recorder) Confirm(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, kind := range r.kinds {
+		group.Go(func() error {
+			list, err := r.client.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
+			if err != nil {
+				return fmt.Errorf("list %s: %w", kind.Kind, err)
+			}
+			return r.await(ctx, func() bool { return r.agrees(kind.Kind, list) })
+		})
+	}
+	return group.Wait()
+}
+
+func (r *Recorder) agrees(kind string, list *unstructured.UnstructuredList) bool {
+	listed := map[types.UID]bool{}
+	for i := range list.Items {
+		object := &list.Items[i]
+		if listed[object.GetUID()] = true; !r.foreign[object.GetUID()] && Revision(object) > r.progress[kind].Revision {
+			return false
+		}
+	}
+	listedAt, _ := strconv.ParseUint(list.GetResourceVersion(), 10, 64)
+	for uid, object := range r.live {
+		if object.GetKind() == kind && !listed[uid] && Revision(object) <= listedAt {
+			return false
+		}
+	}
+	return true
+}
+
+// Position returns the revision at which a drained write took effect.
+func (r *Recorder) Position(write tap.Request) uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if write.Removed {
+		return r.removed[types.UID(write.UID)]
+	}
+	return write.Revision
+}
+
+// History returns the history so far with an author for each version, and the tap's log.
+func (r *Recorder) History(ctx context.Context, from *tap.Tap) (*history.Cluster, []tap.Request, error) {
+	// Every write up to this revision has begun, so once those are drained there are no holes.
+	_, err := r.Drain(ctx, from)
+	if err != nil {
+		return nil, nil, err
+	}
+	until := r.Latest()
+	requests, err := r.Drain(ctx, from)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.mu.Lock()
+	versions := slices.DeleteFunc(slices.Clone(r.versions), func(version history.Version) bool { return version.Revision > until })
+	rests := slices.Clone(r.rests)
+	r.mu.Unlock()
+	attribute(versions, requests)
+	return &history.Cluster{Versions: versions, Rests: rests}, requests, nil
+}
+
+// attribute relies on the tap logging the writes to one object in the order in which they were applied:
+// the first to be answered with a revision made it, and later ones changed nothing.
+func attribute(versions []history.Version, requests []tap.Request) {
+	writers, creators, removers, sweepers := map[uint64]string{}, map[string]string{}, map[string]string{}, map[string]string{}
+	for _, request := range requests {
+		switch {
+		case !request.Applied() || request.Kind == "":
+		case request.Verb == tap.VerbCreate:
+			// With generateName the tap cannot order a create against other writes.
+			creators[request.UID] = request.Actor
+		case request.Verb == tap.VerbDelete && request.Name == "":
+			sweepers[request.Kind] = request.Actor
+		case request.Removed:
+			removers[request.UID] = request.Actor
+		default:
+			writers[request.Revision] = cmp.Or(writers[request.Revision], request.Actor)
+		}
+	}
+	for i := range versions {
+		version, uid := &versions[i], string(versions[i].Object.GetUID())
+		switch version.Change {
+		case history.Created:
+			version.Author = cmp.Or(creators[uid], writers[version.Revision])
+		case history.Updated:
+			version.Author = writers[version.Revision]
+		case history.Removed:
+			version.Author = removers[uid]
+		}
+		if version.Deletes() {
+			version.Author = cmp.Or(version.Author, sweepers[version.Kind])
+		}
+	}
+}

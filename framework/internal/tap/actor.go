@@ -1,0 +1,151 @@
+package tap
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// Actor is one client of the tap, with its own token.
+type Actor struct {
+	Name string
+
+	// Kill ends the actor's process, for the effect Crash. Set it before handing out the token.
+	Kill func()
+
+	tap      *Tap
+	token    string
+	lifetime context.Context
+	end      context.CancelFunc
+
+	activity Activity
+	watches  []*watch
+	lists    map[string][]time.Time
+	owed     map[string]bool
+}
+
+// Activity is what an actor has been doing, leaving out discovery, leases, events and bookmarks.
+type Activity struct {
+	// Reading and Writing count the requests in flight.
+	Reading, Writing int
+	// LastRead is when a get or a list last ended. LastOther covers writes and delivered events,
+	// except those that could be heartbeats: the recorder knows which are.
+	LastRead, LastOther time.Time
+	// Failures counts the requests that the actor may retry, since ForgetFailures.
+	Failures    int
+	LastFailure time.Time
+	// RetryAfter is when the actor was told to come back.
+	RetryAfter time.Time
+
+	// Watches holds the open watches on the contract's kinds.
+	Watches []Watch
+	// Lists holds, for each of the contract's kinds, when its last three lists began.
+	Lists map[string][]time.Time
+	// Owed names the kinds whose watch a fault has closed, and that are not watched again yet.
+	Owed []string
+	// Stalled is true while a partition or a paused request keeps the actor from finishing its work.
+	Stalled bool
+}
+
+// Watch is the state of one open watch.
+type Watch struct {
+	Kind string
+	// Delivered is the latest revision that the actor was sent.
+	Delivered uint64
+	// Partial is true when the watch is not meant to deliver every event, or is being held.
+	Partial bool
+}
+
+// Config returns how the actor reaches the tap.
+func (a *Actor) Config() *rest.Config {
+	return &rest.Config{
+		Host: a.tap.url, BearerToken: a.token, TLSClientConfig: rest.TLSClientConfig{CAData: a.tap.authority},
+		QPS: -1, WarningHandlerWithContext: rest.NoWarnings{},
+	}
+}
+
+// Leave revokes the actor's token and ends its requests.
+func (a *Actor) Leave() {
+	a.end()
+	a.tap.mu.Lock()
+	defer a.tap.mu.Unlock()
+	delete(a.tap.actors, a.token)
+}
+
+// Activity returns the actor's present state.
+func (a *Actor) Activity() Activity {
+	a.tap.mu.Lock()
+	defer a.tap.mu.Unlock()
+	activity := a.activity
+	activity.Lists, activity.Owed = maps.Clone(a.lists), slices.Sorted(maps.Keys(a.owed))
+	for _, w := range a.watches {
+		if w.Kind != "" {
+			activity.Watches = append(activity.Watches, Watch{w.Kind, w.Delivered, w.Partial || a.tap.hold(a.Name, w.Kind) != nil})
+		}
+	}
+	activity.Stalled = slices.ContainsFunc(a.tap.faults, func(f *Fault) bool {
+		return f.Actor == a.Name && (f.Do == matrix.Partition || (f.Do == matrix.Pause && f.met != nil))
+	})
+	return activity
+}
+
+// ForgetFailures records that the actor has had the time to retry.
+func (a *Actor) ForgetFailures() {
+	a.tap.mu.Lock()
+	defer a.tap.mu.Unlock()
+	a.activity.Failures = 0
+}
+
+// begin counts a request as in flight. The function that it returns logs the request as it is by then.
+func (a *Actor) begin(request *Request) (finish func()) {
+	if request.background() {
+		return func() {}
+	}
+	t, finished, inFlight := a.tap, make(chan struct{}), &a.activity.Reading
+	if request.Writes() {
+		inFlight = &a.activity.Writing
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	*inFlight++
+	if request.Kind != "" && request.Writes() {
+		t.writing[request] = finished
+	}
+	return func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		*inFlight--
+		a.note(*request)
+		if request.Writes() || request.Failed() {
+			t.requests = append(t.requests, *request)
+		}
+		t.revision = max(t.revision, request.Revision)
+		delete(t.writing, request)
+		close(finished)
+	}
+}
+
+func (a *Actor) note(request Request) {
+	now := time.Now()
+	switch {
+	case request.Failed():
+		a.activity.Failures++
+		a.activity.LastFailure, a.activity.LastOther = now, now
+		if request.Status == http.StatusTooManyRequests {
+			a.activity.RetryAfter = now.Add(time.Second)
+		}
+	case !request.Writes():
+		a.activity.LastRead = now
+		if earlier := a.lists[request.Kind]; request.Verb == VerbList && request.Kind != "" {
+			a.lists[request.Kind] = append(slices.Clone(earlier[max(len(earlier)-2, 0):]), request.Started)
+		}
+	case !request.heartbeats:
+		a.activity.LastOther = now
+	}
+}

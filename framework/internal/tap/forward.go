@@ -1,0 +1,150 @@
+package tap
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"hash/maphash"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+	"path"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// requestTimeout is a little more than the API server's own.
+const requestTimeout = 70 * time.Second
+
+// answer is a whole response.
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor, request Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	if request.Verb == VerbCreate && request.Name == "" {
+		request.Name = identify(body).name
+	}
+	fault := t.meet(&request)
+	if request.Fault == matrix.Pause {
+		select {
+		case <-fault.lifted:
+		case <-r.Context().Done():
+			return
+		}
+	}
+
+	finish := actor.begin(&request)
+	if request.Fault == matrix.Crash {
+		// The process dies while its request still counts as in flight, so it cannot seem settled.
+		finished := finish
+		finish = func() { actor.Kill(); finished() }
+	}
+	if refusal, refused := refusals[request.Fault]; refused {
+		request.Status = int(refusal.code)
+		finish()
+		if request.Fault == matrix.TooManyRequests {
+			w.Header().Set("Retry-After", "1")
+		}
+		writeStatus(w, refusal.code, refusal.reason, "injected by fleetproof")
+		return
+	}
+	reply, err := t.exchange(r, body, &request, finish)
+	switch {
+	case request.Fault == matrix.Crash || request.Fault == matrix.LoseResponse:
+		panic(http.ErrAbortHandler)
+	case err != nil:
+		writeStatus(w, http.StatusBadGateway, metav1.StatusReasonInternalError, err.Error())
+	default:
+		maps.Copy(w.Header(), reply.header)
+		w.WriteHeader(reply.status)
+		_, _ = w.Write(reply.body)
+	}
+}
+
+// exchange calls finish before it lets go of the object. Writes to one object thus reach the log in the
+// order in which they were applied, and a write that changed nothing cannot take credit for another's.
+func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish func()) (answer, error) {
+	ctx, recorded := r.Context(), request.Kind != "" && request.Writes()
+	if recorded {
+		defer t.objects.lock(request.Kind + "/" + request.Namespace + "/" + request.Name)()
+		// The write may land even if its sender dies, and then the history needs its answer.
+		ctx = context.WithoutCancel(ctx)
+	}
+	defer finish()
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	reply, err := t.send(t.outgoing(ctx, r, body))
+	request.Status = reply.status
+	if err != nil || !request.Applied() || (request.Verb == VerbDelete && request.Name == "") {
+		return reply, err
+	}
+	written := identify(reply.body)
+	request.Name = cmp.Or(request.Name, written.name)
+	if !recorded {
+		return reply, nil
+	}
+	// A dry run can be asked for in the body of a delete too.
+	request.DryRun = request.Verb == VerbDelete && bytes.Contains(body, []byte(`"dryRun":["`))
+	request.UID, request.Revision, request.Removed = written.uid, written.revision, written.isStatus
+	if !written.isStatus && (written.deleting || request.Verb == VerbDelete) {
+		request.Removed = t.isGone(ctx, r, request)
+	}
+	return reply, nil
+}
+
+// isGone asks, because the answer to a write looks the same whether or not that write let the object go.
+func (t *Tap) isGone(ctx context.Context, write *http.Request, request *Request) bool {
+	get := t.outgoing(ctx, write, nil)
+	get.Method, get.URL.RawQuery, get.Header = http.MethodGet, "", http.Header{}
+	if request.Subresource != "" {
+		get.URL.Path, get.URL.RawPath = path.Dir(get.URL.Path), ""
+	}
+	reply, err := t.send(get)
+	return err == nil && (reply.status == http.StatusNotFound || (reply.status == http.StatusOK && identify(reply.body).uid != request.UID))
+}
+
+func (t *Tap) outgoing(ctx context.Context, r *http.Request, body []byte) *http.Request {
+	out := r.Clone(ctx)
+	out.RequestURI, out.TransferEncoding, out.Close, out.ContentLength = "", nil, false, int64(len(body))
+	if out.Body = nil; len(body) > 0 {
+		out.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	for _, header := range []string{"Accept-Encoding", "Connection", "Keep-Alive", "Expect"} {
+		out.Header.Del(header)
+	}
+	t.rewrite(&httputil.ProxyRequest{In: r, Out: out})
+	return out
+}
+
+func (t *Tap) send(out *http.Request) (answer, error) {
+	response, err := t.transport.RoundTrip(out)
+	if err != nil {
+		return answer{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(response.Body)
+	return answer{response.StatusCode, response.Header, body}, err
+}
+
+// objectLocks spreads objects over a fixed set of locks.
+type objectLocks [256]sync.Mutex
+
+var lockSeed = maphash.MakeSeed()
+
+func (l *objectLocks) lock(key string) (unlock func()) {
+	mutex := &l[maphash.String(lockSeed, key)%uint64(len(l))]
+	mutex.Lock()
+	return mutex.Unlock
+}

@@ -1,0 +1,140 @@
+package tap
+
+import (
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+type watch struct {
+	Watch
+	cancel  context.CancelFunc
+	expired bool
+}
+
+// cut closes a watch for a fault. The actor is not settled until it watches that kind again.
+func (a *Actor) cut(w *watch, effect matrix.Effect) {
+	if w.expired = effect == matrix.ExpireWatch; w.Kind != "" && !w.Partial {
+		a.owed[w.Kind] = true
+	}
+	a.drop(w)
+	w.cancel()
+}
+
+func (a *Actor) drop(w *watch) {
+	a.watches = slices.DeleteFunc(a.watches, func(other *watch) bool { return other == w })
+}
+
+func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, request Request) {
+	if t.meet(&request) != nil {
+		refusal := refusals[request.Fault]
+		writeStatus(w, refusal.code, refusal.reason, "injected by fleetproof")
+		return
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	query := r.URL.Query()
+	state := &watch{cancel: cancel, Watch: Watch{
+		Kind:    request.Kind,
+		Partial: request.Namespace != "" || request.Name != "" || query.Get("labelSelector") != "" || query.Get("fieldSelector") != "",
+	}}
+	state.Delivered, _ = strconv.ParseUint(query.Get("resourceVersion"), 10, 64)
+	t.mu.Lock()
+	if state.Delivered == 0 {
+		// Such a watch starts from the present state.
+		state.Delivered = t.revision
+	}
+	t.mu.Unlock()
+	defer func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		actor.drop(state)
+	}()
+	if request.Kind == "" {
+		t.open(actor, state)
+		t.proxy.ServeHTTP(w, r.WithContext(ctx))
+		return
+	}
+
+	response, err := t.transport.RoundTrip(t.outgoing(ctx, r, nil))
+	if err != nil {
+		writeStatus(w, http.StatusBadGateway, metav1.StatusReasonInternalError, err.Error())
+		return
+	}
+	defer func() { _ = response.Body.Close() }()
+	maps.Copy(w.Header(), response.Header)
+	w.WriteHeader(response.StatusCode)
+	if response.StatusCode != http.StatusOK {
+		_, _ = io.Copy(w, response.Body)
+		return
+	}
+	t.open(actor, state)
+	t.relay(ctx, w, framer(response.Header.Get("Content-Type"), response.Body), actor, state, request.heartbeats)
+	t.mu.Lock()
+	expired := state.expired
+	t.mu.Unlock()
+	if expired {
+		_, _ = w.Write(expiredEvent(response.Header.Get("Content-Type")))
+	}
+}
+
+func (t *Tap) open(actor *Actor, w *watch) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	actor.watches = append(actor.watches, w)
+	if w.Kind != "" {
+		actor.activity.LastRead = time.Now()
+		delete(actor.owed, w.Kind)
+	}
+	if t.inForce(actor.Name, matrix.Partition, "") != nil {
+		actor.cut(w, matrix.Partition)
+	}
+}
+
+func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (frame, error), actor *Actor, state *watch, heartbeats bool) {
+	flusher := http.NewResponseController(w)
+	_ = flusher.Flush()
+	for {
+		event, err := next()
+		if err != nil || !t.awaitRelease(ctx, actor.Name, state.Kind) {
+			return
+		}
+		if _, err := w.Write(event.bytes); err != nil || flusher.Flush() != nil {
+			return
+		}
+		t.mu.Lock()
+		state.Delivered, state.Partial = max(state.Delivered, event.revision), state.Partial || event.revision == 0
+		if !event.bookmark && (!heartbeats || state.Partial) {
+			actor.activity.LastOther = time.Now()
+		}
+		t.mu.Unlock()
+	}
+}
+
+// awaitRelease waits out every hold on an actor's watches of a kind. It returns false if the watch ends first.
+func (t *Tap) awaitRelease(ctx context.Context, actor, kind string) bool {
+	for ctx.Err() == nil {
+		t.mu.Lock()
+		hold := t.hold(actor, kind)
+		if hold != nil {
+			hold.hit = true
+		}
+		t.mu.Unlock()
+		if hold == nil {
+			return true
+		}
+		select {
+		case <-hold.lifted:
+		case <-ctx.Done():
+		}
+	}
+	return false
+}

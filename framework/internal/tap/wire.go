@@ -1,0 +1,134 @@
+package tap
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+)
+
+var protobufMagic = []byte("k8s\x00")
+
+// identity is the little that the tap needs from a body, whatever its kind and encoding.
+type identity struct {
+	name, uid string
+	revision  uint64
+	deleting  bool
+	// isStatus is true for a Status, which is how the API server confirms most removals.
+	isStatus bool
+}
+
+// identify returns the zero identity for a body that it cannot read.
+func identify(body []byte) identity {
+	var object struct {
+		Kind     string                `json:"kind"`
+		Metadata metav1.ObjectMeta     `json:"metadata"`
+		Details  *metav1.StatusDetails `json:"details"`
+	}
+	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
+		var envelope runtime.Unknown
+		_ = envelope.Unmarshal(message)
+		// Every object has its metadata in field one, and unknown fields are skipped.
+		var status metav1.Status
+		var partial metav1.PartialObjectMetadata
+		if envelope.Kind == "Status" {
+			_ = status.Unmarshal(envelope.Raw)
+		} else {
+			_ = partial.Unmarshal(envelope.Raw)
+		}
+		object.Kind, object.Metadata, object.Details = envelope.Kind, partial.ObjectMeta, status.Details
+	} else if json.Unmarshal(body, &object) != nil {
+		_ = yaml.Unmarshal(body, &object)
+	}
+	if object.Kind == "Status" && object.Details != nil {
+		return identity{name: object.Details.Name, uid: string(object.Details.UID), isStatus: true}
+	}
+	revision, _ := strconv.ParseUint(object.Metadata.ResourceVersion, 10, 64)
+	return identity{name: object.Metadata.Name, uid: string(object.Metadata.UID), revision: revision, deleting: object.Metadata.DeletionTimestamp != nil}
+}
+
+// frame is one watch event as it was on the wire.
+type frame struct {
+	bytes    []byte
+	bookmark bool
+	// revision is zero when it could not be read.
+	revision uint64
+}
+
+// framer returns a function that reads the next event of a watch.
+func framer(contentType string, stream io.Reader) func() (frame, error) {
+	switch {
+	case strings.Contains(contentType, "json"):
+		decoder := json.NewDecoder(stream)
+		return func() (frame, error) {
+			var raw json.RawMessage
+			if err := decoder.Decode(&raw); err != nil {
+				return frame{}, err
+			}
+			var event metav1.WatchEvent
+			_ = json.Unmarshal(raw, &event)
+			return frameOf(append(raw, '\n'), event), nil
+		}
+	case strings.Contains(contentType, "protobuf"):
+		return func() (frame, error) {
+			raw := make([]byte, 4)
+			if _, err := io.ReadFull(stream, raw); err != nil {
+				return frame{}, err
+			}
+			raw = append(raw, make([]byte, binary.BigEndian.Uint32(raw))...)
+			if _, err := io.ReadFull(stream, raw[4:]); err != nil {
+				return frame{}, err
+			}
+			var event metav1.WatchEvent
+			_ = event.Unmarshal(raw[4:])
+			return frameOf(raw, event), nil
+		}
+	}
+	return func() (frame, error) {
+		chunk := make([]byte, 32<<10)
+		n, err := io.ReadAtLeast(stream, chunk, 1)
+		return frame{bytes: chunk[:n]}, err
+	}
+}
+
+func frameOf(raw []byte, event metav1.WatchEvent) frame {
+	return frame{bytes: raw, bookmark: event.Type == "BOOKMARK", revision: identify(event.Object.Raw).revision}
+}
+
+func failure(code int32, reason metav1.StatusReason, message string) *metav1.Status {
+	return &metav1.Status{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+		Status:   metav1.StatusFailure, Code: code, Reason: reason, Message: message,
+	}
+}
+
+func writeStatus(w http.ResponseWriter, code int32, reason metav1.StatusReason, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(int(code))
+	_ = json.NewEncoder(w).Encode(failure(code, reason, message))
+}
+
+// expiredEvent is the 410 with which an API server ends a watch that cannot be resumed.
+// Marshalling these fixed values cannot fail.
+func expiredEvent(contentType string) []byte {
+	status := failure(http.StatusGone, metav1.StatusReasonExpired, "too old resource version (injected by fleetproof)")
+	event := metav1.WatchEvent{Type: "ERROR"}
+	if !strings.Contains(contentType, "protobuf") {
+		event.Object.Raw, _ = json.Marshal(status)
+		text, _ := json.Marshal(event)
+		return append(text, '\n')
+	}
+	envelope := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: "v1", Kind: "Status"}}
+	envelope.Raw, _ = status.Marshal()
+	message, _ := envelope.Marshal()
+	event.Object.Raw = append(bytes.Clone(protobufMagic), message...)
+	message, _ = event.Marshal()
+	return append(binary.BigEndian.AppendUint32(nil, uint32(len(message))), message...) //nolint:gosec // It is some hundred bytes.
+}

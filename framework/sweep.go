@@ -1,0 +1,97 @@
+package framework
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// sweepSeparator parts a cell's id from the fault that the sweep added: crash-N-ROLE and
+// lose-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step.
+const sweepSeparator = "+"
+
+// SweepLabel is on each case that the fault sweep derives.
+const SweepLabel = "sweep"
+
+var sweptFault = regexp.MustCompile(`^(?:(crash|lose)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-(.+)$`)
+
+func (t *trial) noteWatches() {
+	t.watched = map[string][]string{}
+	for _, p := range t.worker.programs {
+		for _, watch := range p.actor.Activity().Watches {
+			t.watched[p.spec.Name] = append(t.watched[p.spec.Name], watch.Kind)
+		}
+	}
+}
+
+// sweep derives cases from a trial that passed. One that has faults of its own is left alone.
+func (t *trial) sweep() []*Case {
+	if slices.ContainsFunc(t.script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
+		return nil
+	}
+	var names []string
+	for _, spec := range t.processes {
+		role := spec.Roles[slices.IndexFunc(spec.Roles, func(role string) bool { return slices.Contains(t.cell.Roles(), role) })]
+		var writes int
+		for _, request := range t.requests {
+			if request.Actor == spec.Name && request.Kind != "" && request.Writes() && !request.DryRun {
+				writes++
+				names = append(names, fmt.Sprintf("crash-%d-%s", writes, role), fmt.Sprintf("lose-%d-%s", writes, role))
+			}
+		}
+		for i, step := range t.script.Steps {
+			for _, kind := range t.contract.Kinds {
+				if step.Acts() && slices.Contains(t.watched[spec.Name], kind.Kind) && t.changedAfter(i, kind.Kind) {
+					names = append(names, fmt.Sprintf("hold-%d-%s-%s", i+1, kind.Kind, role))
+				}
+			}
+		}
+	}
+	cases := make([]*Case, len(names))
+	for i, name := range names {
+		cases[i], _ = t.under(name) // These names are well formed.
+	}
+	return cases
+}
+
+// changedAfter reports whether a kind changed between a step and the next that acts. If not, holding its watch holds nothing.
+func (t *trial) changedAfter(step int, kind string) bool {
+	from, until := t.stepRevisions[step], ^uint64(0)
+	if next := slices.IndexFunc(t.script.Steps[step+1:], matrix.Step.Acts); next >= 0 {
+		until = t.stepRevisions[step+1+next]
+	}
+	return slices.ContainsFunc(t.history.Hub.Versions, func(version history.Version) bool {
+		return version.Kind == kind && version.Revision > from && version.Revision <= until
+	})
+}
+
+// under returns the case with one of the sweep's faults added.
+func (c *Case) under(name string) (*Case, error) {
+	parts := sweptFault.FindStringSubmatch(name)
+	if parts == nil || c.process(parts[5]) == nil {
+		return nil, fmt.Errorf("%q is not crash-N-ROLE, lose-N-ROLE or hold-N-KIND-ROLE for a role that cell %s tests", name, c.ID)
+	}
+	number, _ := strconv.Atoi(parts[2] + parts[3])
+	fault := &matrix.Fault{Name: "swept", Role: parts[5]}
+	script, at := *c.script, c.cell.Position
+	inject := matrix.Step{Name: "inject", Position: at, Fault: fault}
+	switch steps := script.Steps; {
+	case parts[1] != "":
+		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse}[parts[1]], number
+		script.Steps = slices.Concat([]matrix.Step{inject}, steps)
+	case number > len(steps) || !steps[number-1].Acts() || c.contract.Kind(parts[4]).Kind == "":
+		return nil, fmt.Errorf("%q needs a step of %s that acts, and one of the contract's kinds", name, c.ID)
+	default:
+		fault.Do, fault.Kind = matrix.HoldWatch, parts[4]
+		settle, lift := matrix.Step{Name: "settle", Position: at, Settle: &struct{}{}}, matrix.Step{Name: "lift", Position: at, Lift: fault.Name}
+		script.Steps = slices.Concat(steps[:number-1], []matrix.Step{inject, steps[number-1], settle, lift}, steps[number:])
+	}
+	derived := *c
+	derived.ID, derived.script, derived.swept = c.ID+sweepSeparator+name, &script, true
+	derived.Labels = append(slices.Clip(c.Labels), SweepLabel)
+	return &derived, nil
+}
