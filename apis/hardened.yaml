@@ -14,13 +14,16 @@ ClusterClaim:
     path: /x-kubernetes-validations
     value:
       - rule: >-
-          !self.?status.?conditions.orValue([]).exists(c, c.type == 'Completed' && c.status == 'True') ||
-          self.status.?provisionedClusterName.orValue('') != ''
+          !has(self.status) || !has(self.status.conditions) ||
+          !self.status.conditions.exists(c, c.type == 'Completed' && c.status == 'True') ||
+          (has(self.status.provisionedClusterName) && self.status.provisionedClusterName != '')
         message: Completed=True needs status.provisionedClusterName
       - rule: >-
-          !oldSelf.?status.?conditions.orValue([]).exists(c, c.type == 'Completed' && c.status == 'True') ||
-          (self.?status.?conditions.orValue([]).exists(c, c.type == 'Completed' && c.status == 'True') &&
-          self.status.?provisionedClusterName == oldSelf.status.?provisionedClusterName)
+          !has(oldSelf.status) || !has(oldSelf.status.conditions) ||
+          !oldSelf.status.conditions.exists(c, c.type == 'Completed' && c.status == 'True') ||
+          (has(self.status) && has(self.status.conditions) && has(self.status.provisionedClusterName) &&
+          self.status.conditions.exists(c, c.type == 'Completed' && c.status == 'True') &&
+          self.status.provisionedClusterName == oldSelf.status.provisionedClusterName)
         message: Completed=True and its status.provisionedClusterName are final
 
 PlacementPolicy: &policy
@@ -29,9 +32,6 @@ PlacementPolicy: &policy
     value:
       - rule: type(self) == string || (self >= 1 && self <= 999)
         message: count is 1 to 999, or All
-  - op: replace
-    path: /properties/spec/properties/clusterSelectors/items/properties/terms/items/properties/matchLabelExpressions/items/properties/operator/enum
-    value: [In, NotIn, Exists, DoesNotExist]
   - op: replace
     path: /properties/spec/properties/tolerations/items/x-kubernetes-validations/0/rule
     value: self.?key.orValue('') != '' || self.operator == 'Exists'

@@ -71,13 +71,6 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 	return c, errors.Join(c.cast(), c.checkScript())
 }
 
-// Lint reports what is wrong with a cell whatever the subject.
-func Lint(contract *Contract, cell *matrix.Cell) error {
-	plan := &Plan{options: Options{Subject: Subject{Subject: &matrix.Subject{}}}}
-	_, err := plan.Case(contract, cell)
-	return err
-}
-
 func (c *Case) meetNeeds() {
 	options, needs := c.plan.options, c.cell.Needs
 	c.settings = c.contract.Settings.With(options.Subject.Settings)

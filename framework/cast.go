@@ -11,6 +11,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"github.com/fleetproof/fleetproof/fakes"
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/internal/process"
@@ -25,9 +26,6 @@ type standIn struct {
 	log   *process.Log
 	stop  context.CancelFunc
 }
-
-// fakeName cannot be the name of a process, which has no space.
-func fakeName(role string) string { return "fake " + role }
 
 // assemble starts whichever of the cell's actors is not running.
 func (t *trial) assemble(ctx context.Context) error {
@@ -45,7 +43,7 @@ func (t *trial) assemble(ctx context.Context) error {
 		t.worker.programs, started = append(t.worker.programs, p), append(started, p)
 	}
 	for _, role := range slices.Sorted(maps.Keys(t.fakes)) {
-		s := &standIn{role: role, actor: t.hub.tap.Join(fakeName(role)), log: &process.Log{}}
+		s := &standIn{role: role, actor: t.hub.tap.Join(history.FakeName(role)), log: &process.Log{}}
 		// Only dismissFakes ends a fake, so that an interrupt finds the cell in one piece.
 		lifetime, stop := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), logr.FromSlogHandler(slog.NewTextHandler(s.log, nil))))
 		var err error
@@ -92,7 +90,7 @@ func (t *trial) actorName(role string) string {
 	if spec := t.process(role); spec != nil {
 		return spec.Name
 	}
-	return fakeName(role)
+	return history.FakeName(role)
 }
 
 // tend is called by every wait. It starts again what a fault has killed, and ends the wait if anything else has died.

@@ -23,6 +23,9 @@ import (
 
 // crdsFor returns the CRDs that a subject runs on under one contract.
 func (s Subject) crdsFor(contract *Contract) (CRDs, error) {
+	if s.CRDFolder != "" {
+		return readCRDs(s.CRDFolder, contract)
+	}
 	if s.CRDs == "" {
 		return contract.CRDs, nil
 	}

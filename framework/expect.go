@@ -127,7 +127,7 @@ func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
 	if _, err := t.hub.drain(ctx); err != nil {
 		return err
 	}
-	r := t.replayFrom(*step.Eventually, t.cursor)
+	r := t.replayFrom(*step.Eventually, max(t.cursor, t.checked))
 	found, err := t.await(ctx, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) { return r.seek(true) })
 	if err != nil {
 		return err
@@ -156,7 +156,8 @@ func (t *trial) holds(ctx context.Context, step matrix.Step) error {
 		return err
 	}
 	r.save()
-	t.cursor, t.checked = r.at, r.at
+	// The cursor stays, so that several holds in a row cover the same stretch.
+	t.checked = t.hub.recorder.Latest()
 	return nil
 }
 

@@ -73,6 +73,9 @@ func NewPlan(options Options) (*Plan, error) {
 			continue
 		}
 		cases, err := p.casesOf(contract)
+		if err == nil && len(cases) > 0 {
+			p.crds[contract], err = options.Subject.crdsFor(contract)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -98,15 +101,12 @@ func (p *Plan) casesOf(contract *Contract) (cases []*Case, err error) {
 			cases = append(cases, c)
 		}
 	}
-	if len(cases) > 0 {
-		p.crds[contract], err = p.options.Subject.crdsFor(contract)
-	}
 	slices.SortStableFunc(cases, func(a, b *Case) int { return cmp.Compare(a.lineUp(), b.lineUp()) })
-	return cases, err
+	return cases, nil
 }
 
 func (p *Plan) isReal(role string) bool {
-	return p.options.Subject.plays(role) != nil || (role == matrix.SchemaRole && p.options.Subject.CRDs != "")
+	return p.options.Subject.plays(role) != nil || (role == matrix.SchemaRole && cmp.Or(p.options.Subject.CRDFolder, p.options.Subject.CRDs) != "")
 }
 
 // checkGaps refuses a gap that could never be seen where it is said to be.

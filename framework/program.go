@@ -44,7 +44,7 @@ func launch(c *Case, spec *matrix.Process, hub *site, log *process.Log) (_ *prog
 	defer close(launched)
 	p.actor.Kill = func() { <-launched; p.crash() }
 	subject, addresses := c.plan.options.Subject, map[string]string{}
-	v := values{settings: c.settings, harness: map[string]string{}, address: func(name string) (address string, err error) {
+	v := values{settings: c.settings, getenv: os.Getenv, harness: map[string]string{}, address: func(name string) (address string, err error) {
 		if addresses[name] == "" {
 			addresses[name], err = process.FreeAddress()
 		}

@@ -23,6 +23,8 @@ type Subject struct {
 	*matrix.Subject
 	// Dir is also the working directory of the subject's processes.
 	Dir string
+	// CRDFolder, when set, replaces the CRDs that the file names.
+	CRDFolder string
 }
 
 func (s Subject) plays(role string) *matrix.Process {
@@ -41,6 +43,7 @@ var reference = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
 type values struct {
 	settings matrix.Settings
 	harness  map[string]string
+	getenv   func(name string) string
 	// address returns the free loopback address that goes by a name.
 	address func(name string) (string, error)
 }
@@ -50,7 +53,7 @@ var accessNames = []string{"kubeconfig", "url", "tokenFile", "caFile"}
 
 // placeholders resolves what is not known before a process starts to something harmless.
 func placeholders(settings matrix.Settings) values {
-	v := values{settings: settings, harness: map[string]string{}, address: func(string) (string, error) { return "127.0.0.1:1", nil }}
+	v := values{settings: settings, getenv: os.Getenv, harness: map[string]string{}, address: func(string) (string, error) { return "127.0.0.1:1", nil }}
 	for _, name := range accessNames {
 		v.harness[hubName+"."+name] = name
 	}
@@ -77,10 +80,10 @@ func (v values) expand(text string) (string, error) {
 func (v values) lookUp(name string) (string, error) {
 	family, member, dotted := strings.Cut(name, ".")
 	switch {
-	case !dotted && os.Getenv(name) == "":
+	case !dotted && v.getenv(name) == "":
 		return "", fmt.Errorf("the environment variable %s is not set", name)
 	case !dotted:
-		return os.Getenv(name), nil
+		return v.getenv(name), nil
 	case name == "fleetproof.executable":
 		return os.Executable()
 	case family == "address":

@@ -24,7 +24,7 @@ type trial struct {
 	standIns []*standIn
 	faults   []*tap.Fault
 	saved    matrix.Object
-	// cursor is the revision from which the next expectation looks, and checked where the last one ended.
+	// cursor is the revision that the steps have reached, and checked where the last expectation ended.
 	cursor, checked uint64
 	// rested is when the actors last settled, and zero once a step has done anything since.
 	// restBegan is when the silence before that began.
@@ -108,7 +108,9 @@ func (t *trial) do(ctx context.Context, step matrix.Step) error {
 	case step.Holds != nil || step.Never != nil:
 		return t.holds(ctx, step)
 	case step.Settle != nil:
-		return t.settle(ctx, 0)
+		err := t.settle(ctx, 0)
+		t.cursor = t.hub.recorder.Latest()
+		return err
 	case step.Converge != nil:
 		return t.converge(ctx, step)
 	case step.Await != "":
@@ -151,7 +153,7 @@ func (t *trial) snapshot(ctx context.Context) (*history.Cell, []tap.Request, err
 		cell.Actors[spec.Name] = spec.Roles
 	}
 	for _, role := range slices.Sorted(maps.Keys(t.fakes)) {
-		cell.Actors[fakeName(role)] = []string{role}
+		cell.Actors[history.FakeName(role)] = []string{role}
 	}
 	return cell, requests, err
 }

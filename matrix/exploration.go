@@ -50,7 +50,7 @@ func (c *Contract) Moves(role string) (start, moves []Move, err error) {
 		}
 		for _, combination := range combinations {
 			move := Move{Weight: float64(max(family.Weight, 1)) / float64(len(combinations))}
-			if move.node, err = template.Expand(file, &family.Step, combination.scope); err != nil {
+			if move.node, err = template.Finish(file, &family.Step, combination.scope); err != nil {
 				return nil, nil, err
 			}
 			if fault := yamlfile.Field(move.node, "fault"); fault != nil {

@@ -195,7 +195,7 @@ func hasExpression(node *yaml.Node) bool {
 }
 
 func (s *Script) runScope(saved Object) template.Scope {
-	return s.scope.With("saved", saved).With("now", time.Now())
+	return s.scope.With("saved", saved).With("now", time.Now().UTC().Format(time.RFC3339))
 }
 
 // Where evaluates an expectation's condition on one object.

@@ -29,7 +29,7 @@ type plan struct {
 func (i *issuer) plan(demands []selection.Demand, own []*placementv1alpha1.ClusterClaim) plan {
 	p := plan{demands: demands}
 	for _, demand := range demands {
-		if demand.WantsClaim() && i.mayClaim(demand) {
+		if demand.WantsClaim() && demand.UsesOnly(i.EligibleKeys) {
 			p.unserved = append(p.unserved, demand)
 		}
 	}
@@ -50,11 +50,6 @@ func (i *issuer) plan(demands []selection.Demand, own []*placementv1alpha1.Clust
 		}
 	}
 	return p
-}
-
-func (i *issuer) mayClaim(demand selection.Demand) bool {
-	return len(i.EligibleKeys) == 0 ||
-		!slices.ContainsFunc(selection.Keys(demand.Terms), func(key string) bool { return !slices.Contains(i.EligibleKeys, key) })
 }
 
 // delivered reports whether a claim has brought its one cluster, and so makes way for the next.

@@ -24,10 +24,6 @@ func labelsFor(terms []placementv1alpha1.Term) (map[string]string, bool) {
 	return map[string]string{}, len(terms) == 0
 }
 
-func meetsLabels(terms []placementv1alpha1.Term, labels map[string]string) bool {
-	return len(terms) == 0 || slices.ContainsFunc(terms, func(term placementv1alpha1.Term) bool { return selection.MatchesLabels(term, labels) })
-}
-
 // bestLabels meets the term if any labels can: keys are independent, so it solves each alone.
 func bestLabels(term placementv1alpha1.Term) map[string]string {
 	labels := map[string]string{}

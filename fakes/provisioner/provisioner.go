@@ -22,6 +22,7 @@ import (
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes"
 	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/selection"
 )
 
 // Finalizer is what Options.Finalizer puts on each claim.
@@ -142,7 +143,7 @@ func (p *Provisioner) fulfil(ctx context.Context, claim *placementv1alpha1.Clust
 		if getErr := p.loop.Client.Get(ctx, client.ObjectKey{Name: name}, existing); getErr != nil {
 			return err
 		}
-		if existing.Labels[claimLabel] != string(claim.UID) || !meetsLabels(claim.Spec.ClusterSelectorTerms, existing.Labels) {
+		if existing.Labels[claimLabel] != string(claim.UID) || !selection.AnyMatchesLabels(claim.Spec.ClusterSelectorTerms, existing.Labels) {
 			return p.fail(ctx, claim, fmt.Sprintf("The name %s is taken by a cluster that does not serve this claim", name))
 		}
 	} else if err != nil {

@@ -94,8 +94,8 @@ type Cell struct {
 	Settings matrix.Settings
 }
 
-// Plays reports whether any actor played a role.
-func (c *Cell) Plays(role string) bool { return c.Player(role) != "" }
+// FakeName is the name of the actor that is a role's fake. No process has it, as their names have no space.
+func FakeName(role string) string { return "fake " + role }
 
 // Player returns the actor that played a role, or "".
 func (c *Cell) Player(role string) string {

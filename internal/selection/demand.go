@@ -2,6 +2,7 @@ package selection
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -36,6 +37,18 @@ func (d Demand) WantsClaim() bool { return d.MayClaim && !d.Satisfied() }
 
 // Counts reports whether the named cluster counts for the selector.
 func (d Demand) Counts(cluster string) bool { return slices.Contains(d.Counting, cluster) }
+
+// UsesOnly reports whether the terms use no label or property key outside an allowlist. An empty one allows all.
+func (d Demand) UsesOnly(allowed []string) bool {
+	var keys []string
+	for _, term := range d.Terms {
+		keys = slices.AppendSeq(keys, maps.Keys(term.MatchLabels))
+		for _, expression := range slices.Concat(term.MatchLabelExpressions, term.MatchClusterPropertyExpressions) {
+			keys = append(keys, expression.Key)
+		}
+	}
+	return len(allowed) == 0 || !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(allowed, key) })
+}
 
 // Demands weighs each selector of a policy against the fleet. A cluster counts for every
 // selector that it matches. The error says why the policy is invalid.

@@ -27,6 +27,11 @@ func Matches(terms []placementv1alpha1.Term, cluster *clusterv1beta1.MemberClust
 	})
 }
 
+// AnyMatchesLabels is Matches for a cluster that has reported no properties yet, and may come to meet those parts.
+func AnyMatchesLabels(terms []placementv1alpha1.Term, labels map[string]string) bool {
+	return len(terms) == 0 || slices.ContainsFunc(terms, func(term placementv1alpha1.Term) bool { return MatchesLabels(term, labels) })
+}
+
 // MatchesLabels reports whether labels meet the label parts of a term.
 func MatchesLabels(term placementv1alpha1.Term, labels map[string]string) bool {
 	for key, want := range term.MatchLabels {
@@ -163,18 +168,6 @@ func validateProperty(expression placementv1alpha1.Expression) error {
 		}
 	}
 	return nil
-}
-
-// Keys lists the label and property keys that terms use.
-func Keys(terms []placementv1alpha1.Term) []string {
-	var keys []string
-	for _, term := range terms {
-		keys = append(keys, slices.Sorted(maps.Keys(term.MatchLabels))...)
-		for _, expression := range slices.Concat(term.MatchLabelExpressions, term.MatchClusterPropertyExpressions) {
-			keys = append(keys, expression.Key)
-		}
-	}
-	return keys
 }
 
 // SameTerms reports whether two lists hold the same terms in the same order.

@@ -1,0 +1,66 @@
+// Command fleetproof tells whether multi-cluster Kubernetes controllers keep a contract.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/internal/fakecmd"
+	"github.com/fleetproof/fleetproof/internal/process"
+	"github.com/fleetproof/fleetproof/reports"
+	"github.com/fleetproof/fleetproof/suites"
+)
+
+// exitCode ends the program with a code whose reason has already been printed.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	root := &cobra.Command{
+		Use:           "fleetproof",
+		Short:         "Verify that multi-cluster Kubernetes controllers keep a contract",
+		Version:       framework.Version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(verifyCommand(), exploreCommand(), listCommand(), lintCommand(), reportCommand(), fakecmd.New(nil))
+	ctx, stop := process.Interruptible(context.Background())
+	defer stop()
+	err := root.ExecuteContext(ctx)
+	var code exitCode
+	if err != nil && !errors.As(err, &code) {
+		fmt.Fprintln(os.Stderr, "fleetproof:", err)
+		return reports.ExitUnknown
+	}
+	return int(code)
+}
+
+func lintCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "lint FILE...",
+		Short: "Check subject and scenario files without starting anything",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, files []string) error {
+			if err := suites.Lint(files); err != nil {
+				return err
+			}
+			for _, file := range files {
+				say(command, "%s: ok\n", file)
+			}
+			return nil
+		},
+	}
+}
+
+// say prints to standard output. Cobra's own Printf goes to standard error.
+func say(command *cobra.Command, format string, arguments ...any) {
+	_, _ = fmt.Fprintf(command.OutOrStdout(), format, arguments...)
+}

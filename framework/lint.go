@@ -1,0 +1,41 @@
+package framework
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// LintCell reports what is wrong with a cell whatever the subject.
+func LintCell(contract *Contract, cell *matrix.Cell) error {
+	plan := &Plan{options: Options{Subject: Subject{Subject: &matrix.Subject{}}}}
+	_, err := plan.Case(contract, cell)
+	return err
+}
+
+// LintSubject reports what is wrong with a subject on any machine, so it looks for no file and reads no environment variable.
+func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
+	plan := &Plan{options: Options{Subject: Subject{Subject: subject}}}
+	var cases []*Case
+	settings := matrix.Settings{}
+	for _, contract := range contracts {
+		applicable, err := plan.casesOf(contract)
+		if err != nil {
+			return err
+		}
+		cases, settings = append(cases, applicable...), settings.With(contract.Settings)
+	}
+	faults := []error{checkGaps(subject.KnownGaps, cases)}
+	v := placeholders(settings)
+	v.getenv = func(name string) string { return name }
+	for _, process := range subject.Processes {
+		for _, text := range slices.Concat(process.Command, slices.Sorted(maps.Values(process.Env)), []string{process.Readiness, process.Metrics}) {
+			if _, err := v.expand(text); err != nil {
+				faults = append(faults, process.Position.Errorf("process %s: %w", process.Name, err))
+			}
+		}
+	}
+	return errors.Join(faults...)
+}

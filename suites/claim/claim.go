@@ -1,0 +1,69 @@
+// Package claim binds the cluster claim contract to its fakes and invariants.
+package claim
+
+import (
+	"github.com/fleetproof/fleetproof/apis"
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+const (
+	roleIssuer      = "issuer"
+	roleProvisioner = "provisioner"
+	roleHub         = "hub"
+	roleMemberAgent = "member-agent"
+)
+
+// The clauses that invariants judge.
+const (
+	clauseIssues        = "ISSUER-3"
+	clauseEligible      = "ISSUER-4"
+	clauseNoNeedless    = "ISSUER-5"
+	clauseWithdraws     = "ISSUER-9"
+	clauseNeededStays   = "ISSUER-10"
+	clauseRightClaim    = "ISSUER-11"
+	clausePolicyLimit   = "ISSUER-12"
+	clauseFleetLimit    = "ISSUER-13"
+	clauseMarker        = "ISSUER-17"
+	clauseNoOrphan      = "ISSUER-19"
+	clauseInvalidPolicy = "ISSUER-23"
+	clauseNoLongerAsked = "ISSUER-24"
+	clauseFulfils       = "PROVISIONER-3"
+	clauseNamesCluster  = "PROVISIONER-4"
+	clauseOneCluster    = "PROVISIONER-5"
+	clauseFinal         = "PROVISIONER-7"
+	clauseLetsGo        = "PROVISIONER-9"
+)
+
+// Contract returns the claim contract.
+func Contract() (*framework.Contract, error) {
+	definition, err := matrix.Bundled("claim")
+	if err != nil {
+		return nil, err
+	}
+	published := apis.CRDs()
+	return &framework.Contract{
+		Contract:    definition,
+		CRDs:        published,
+		BundledCRDs: map[string]framework.CRDs{"as-published": published, "hardened": apis.HardenedCRDs()},
+		Fakes: map[string]framework.Fake{
+			roleIssuer:      {Configure: configureIssuer},
+			roleProvisioner: {Configure: configureProvisioner, Parse: parseForProvisioner},
+			roleHub:         {Configure: configureHub},
+			roleMemberAgent: {Configure: configureAgent, Parse: parseForAgent},
+		},
+		Invariants: []framework.Invariant{
+			invariant("claim-is-needed", "a claim is issued only for a selector that lacks a cluster", needlessClaims),
+			invariant("policy-limit", "a policy never has more claims than its limit", overPolicyLimit),
+			invariant("fleet-limit", "the fleet never has more claims than its limit", overFleetLimit),
+			invariant("needed-claim-stays", "no claim is withdrawn while it is still needed", earlyWithdrawals(clauseNeededStays)),
+			invariant("eligible-before-withdrawal", "only an eligible cluster ends a claim", earlyWithdrawals(clauseEligible)),
+			invariant("withdrawal-hits-its-claim", "a withdrawal never hits a later claim of the same name", earlyWithdrawals(clauseRightClaim)),
+			invariant("marker-only-advances", "the marker only advances, and never past the newest cluster", wrongMarkers),
+			invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", hollowCompletions),
+			invariant("completed-is-final", "Completed=True is never taken back or repointed", revokedCompletions),
+			invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", extraClusters),
+		},
+		Convergence: invariant("converges", "nothing is left to do once the faults have lifted", unfinishedWork),
+	}, nil
+}

@@ -1,0 +1,94 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/fleetproof/fleetproof/fakes"
+	"github.com/fleetproof/fleetproof/fakes/hub"
+	"github.com/fleetproof/fleetproof/fakes/issuer"
+	"github.com/fleetproof/fleetproof/fakes/memberagent"
+	"github.com/fleetproof/fleetproof/fakes/provisioner"
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+func configureIssuer(options matrix.Arguments, cell framework.Company) (framework.StartFake, error) {
+	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+		return issuer.Start(ctx, config, issuer.Options{
+			ClaimsPerPolicy: cell.Settings.Int("claimsPerPolicy"), ClaimsPerFleet: cell.Settings.Int("claimsPerFleet"),
+			EligibleKeys: cell.Settings.Strings("eligibleKeys"), HeartbeatTimeout: cell.Settings.Duration("heartbeatTimeout"),
+		})
+	}, options.Decode(&struct{}{})
+}
+
+func configureHub(options matrix.Arguments, _ framework.Company) (framework.StartFake, error) {
+	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+		return hub.Start(ctx, config, hub.Options{})
+	}, options.Decode(&struct{}{})
+}
+
+func configureProvisioner(options matrix.Arguments, _ framework.Company) (framework.StartFake, error) {
+	var chosen struct {
+		Mode      provisioner.Mode `yaml:"mode"`
+		Gated     bool             `yaml:"gated"`
+		Finalizer bool             `yaml:"finalizer"`
+	}
+	if err := options.Decode(&chosen); err != nil {
+		return nil, err
+	}
+	modes := []string{string(provisioner.Fulfill), string(provisioner.Fail), string(provisioner.Ignore)}
+	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+		return provisioner.Start(ctx, config, provisioner.Options{Mode: chosen.Mode, Gated: chosen.Gated, Finalizer: chosen.Finalizer})
+	}, options.Position.Known("mode", cmp.Or(string(chosen.Mode), modes[0]), modes)
+}
+
+func parseForProvisioner(do string, with matrix.Arguments) (framework.Command, error) {
+	return func(_ context.Context, fake fakes.Fake) error {
+		if do == "Release" {
+			fake.(*provisioner.Provisioner).Release()
+		} else {
+			fake.(*provisioner.Provisioner).Hold()
+		}
+		return nil
+	}, cmp.Or(with.Position.Known("message", do, []string{"Release", "Hold"}), with.Decode(&struct{}{}))
+}
+
+func configureAgent(options matrix.Arguments, cell framework.Company) (framework.StartFake, error) {
+	chosen := struct {
+		Join string `yaml:"join"`
+	}{"Auto"}
+	if err := options.Decode(&chosen); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+		return memberagent.Start(ctx, config, memberagent.Options{ThroughHub: slices.Contains(cell.Roles, roleHub), ManualJoin: chosen.Join == "Manual"})
+	}, options.Position.Known("way to join", chosen.Join, []string{"Auto", "Manual"})
+}
+
+func parseForAgent(do string, with matrix.Arguments) (framework.Command, error) {
+	var message struct {
+		Cluster    string            `yaml:"cluster,required"`
+		Age        time.Duration     `yaml:"age"`
+		Properties map[string]string `yaml:"properties"`
+	}
+	err := cmp.Or(with.Position.Known("message", do, []string{"Join", "GoSilent", "TurnUnhealthy", "ReportProperties", "Leave"}), with.Decode(&message))
+	return func(ctx context.Context, fake fakes.Fake) error {
+		agent := fake.(*memberagent.Agent)
+		switch do {
+		case "Join":
+			return agent.Join(ctx, message.Cluster)
+		case "GoSilent":
+			return agent.GoSilent(ctx, message.Cluster, message.Age)
+		case "TurnUnhealthy":
+			return agent.TurnUnhealthy(ctx, message.Cluster, message.Age)
+		case "ReportProperties":
+			return agent.ReportProperties(ctx, message.Cluster, message.Properties)
+		}
+		return agent.Leave(ctx, message.Cluster)
+	}, err
+}

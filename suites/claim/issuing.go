@@ -1,0 +1,100 @@
+package claim
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/internal/selection"
+)
+
+func (s *story) issues() []claimEvent {
+	return slices.DeleteFunc(s.claimEvents(), func(e claimEvent) bool { return e.before != nil || e.Author == history.Scenario })
+}
+
+// needlessClaims pairs each recent policy with each recent fleet, as the issuer has a cache for each.
+func needlessClaims(s *story) (breaches []history.Breach) {
+	for _, e := range s.issues() {
+		since, _ := s.Hub.SinceRest(e.index)
+		recent := s.worlds[since : e.index+1]
+		breach, justified := e.breach(clauseNoNeedless, "issued %s for a policy that does not exist", e.Name()), false
+		for _, w := range recent {
+			p := w.policyOf(e.after)
+			if p == nil {
+				continue
+			}
+			switch demands, valid := demandsFor(e.after, p, nil, s.gate(e.At)); {
+			case !valid:
+				breach = e.breach(clauseInvalidPolicy, "issued %s for a policy that cannot be evaluated", e.Name())
+			case len(demands) == 0:
+				breach = e.breach(clauseIssues, "issued %s with terms that no selector of its policy has", e.Name())
+			default:
+				breach = e.breach(clauseNoNeedless, "issued %s for a selector that is satisfied or says KeepSearching", e.Name())
+				justified = justified || slices.ContainsFunc(recent, func(other world) bool { return s.mayIssue(e.after, p, other, e.At) })
+			}
+		}
+		if !justified {
+			breaches = append(breaches, breach)
+		}
+	}
+	return breaches
+}
+
+// mayIssue also allows the FEP's reading, in which a cluster counts for only one of the selectors that it matches.
+func (s *story) mayIssue(c *claim, p *policy, w world, at time.Time) bool {
+	all, _ := selection.Demands(&p.Spec, w.fleet(), s.gate(at))
+	own, _ := demandsFor(c, p, w.fleet(), s.gate(at))
+	return slices.ContainsFunc(own, func(demand selection.Demand) bool {
+		demand.Counting = slices.DeleteFunc(demand.Counting, func(name string) bool {
+			return slices.ContainsFunc(all, func(other selection.Demand) bool { return other.Index != demand.Index && other.Counts(name) })
+		})
+		return demand.WantsClaim()
+	})
+}
+
+func overPolicyLimit(s *story) (breaches []history.Breach) {
+	for _, e := range s.issues() {
+		if count, limit := len(s.worlds[e.index+1].siblings(e.after)), s.Settings.Int("claimsPerPolicy"); count > limit {
+			breaches = append(breaches, e.breach(clausePolicyLimit, "issued %s, making %d claims for a policy whose limit is %d", e.Name(), count, limit))
+		}
+	}
+	return breaches
+}
+
+func overFleetLimit(s *story) (breaches []history.Breach) {
+	for _, e := range s.issues() {
+		if count, limit := len(s.worlds[e.index+1].claims), s.Settings.Int("claimsPerFleet"); count > limit {
+			breaches = append(breaches, e.breach(clauseFleetLimit, "issued %s, making %d claims in a fleet whose limit is %d", e.Name(), count, limit))
+		}
+	}
+	return breaches
+}
+
+func wrongMarkers(s *story) (breaches []history.Breach) {
+	for _, e := range s.claimEvents() {
+		was, is := markerOf(e.before), markerOf(e.after)
+		if e.after == nil || was.Equal(is) {
+			continue
+		}
+		// A cluster that has gone since still vouches for the marker.
+		vouched := slices.ContainsFunc(s.worlds[:e.index+1], func(w world) bool {
+			newest := selection.Newest(w.fleet())
+			return newest != nil && !newest.Before(is)
+		})
+		if was != nil && (is == nil || is.Before(was)) {
+			breaches = append(breaches, e.breach(clauseMarker, "moved the marker of %s back from %s to %s", e.Name(), showTime(was), showTime(is)))
+		} else if !vouched {
+			breaches = append(breaches, e.breach(clauseMarker, "set the marker of %s to %s, when no cluster is that new", e.Name(), showTime(is)))
+		}
+	}
+	return breaches
+}
+
+func showTime(t *metav1.Time) string {
+	if t == nil {
+		return "nothing"
+	}
+	return t.UTC().Format(time.RFC3339)
+}
