@@ -82,7 +82,11 @@ func (a authorship) overreach(version history.Version, rights []string) string {
 	if mayCreate && a[field{uid, ""}] == version.Author {
 		rights = slices.Concat(rights, []string{"delete", "spec", "metadata.ownerReferences"})
 	}
-	if version.Deletes() && !slices.Contains(rights, "delete") {
+	if version.Deletes() {
+		// What else changes in such a version is the API server's doing.
+		if slices.Contains(rights, "delete") {
+			return ""
+		}
 		return "deleted " + version.Name()
 	}
 	var foreign []string

@@ -16,7 +16,7 @@ func (p *Plan) Run(ctx context.Context, workers int, progress func(reports.Resul
 	r := &run{progress: progress, results: map[*Case][]reports.Result{}, waiting: p.Cases}
 	var running sync.WaitGroup
 	for range min(max(workers, 1), len(p.Cases)) {
-		running.Go(func() { r.work(ctx, NewWorker(p.options.Backend)) })
+		running.Go(func() { r.work(ctx, p.NewWorker()) })
 	}
 	running.Wait()
 

@@ -21,8 +21,14 @@ type Worker struct {
 	version  string
 }
 
-// NewWorker returns a worker that has started nothing yet. Close it when done.
-func NewWorker(backend clusters.Backend) *Worker { return &Worker{backend: backend} }
+// NewWorker returns a worker on the plan's backend that has started nothing yet. Close it when done.
+func (p *Plan) NewWorker() *Worker { return &Worker{backend: p.options.Backend} }
+
+// CleanupTime is how long a case may go on after its context has ended.
+func (p *Plan) CleanupTime() time.Duration {
+	subject := p.options.Subject
+	return subject.Budgets.Cleanup + subject.Budgets.Settle + subject.ReactsWithin
+}
 
 // KubernetesVersion is that of the hub, once there has been one.
 func (w *Worker) KubernetesVersion() string { return w.version }

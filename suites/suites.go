@@ -66,7 +66,7 @@ func definitions(contracts []*framework.Contract) []*matrix.Contract {
 
 // Options loads all that a request names.
 func (r Request) Options() (framework.Options, error) {
-	options := framework.Options{Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, Out: r.Out, Command: r.command}
+	options := framework.Options{Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, Out: r.Out, Command: r.Command}
 	var err error
 	if options.Contracts, err = Contracts(); err != nil {
 		return options, err
@@ -132,8 +132,8 @@ func loadSubject(name string, contracts []*framework.Contract) (framework.Subjec
 	return framework.Subject{Subject: subject, Dir: dir}, err
 }
 
-// command is the CLI's form of the request, whichever door it came through.
-func (r Request) command(cell string) string {
+// Command is the CLI's form of the request, whichever door it came through: for one cell, or with "" for all.
+func (r Request) Command(cell string) string {
 	words := []string{"fleetproof", "verify", "--subject", cmp.Or(r.Subject, DefaultSubject)}
 	add := func(flag string, values ...string) {
 		for _, value := range values {

@@ -102,7 +102,8 @@ clauses:
   - {id: ISSUER-22, role: issuer, level: MUST, source: API, text: "Scheduled is True just when every selector is satisfied, and activeClusterClaims counts the policy's claims."}
   - {id: ISSUER-23, role: issuer, level: SHOULD, source: SPIKE.md, text: A policy whose selectors cannot be evaluated is not Scheduled and gets no claim.}
   - {id: ISSUER-24, role: issuer, level: SHOULD, source: SPIKE.md, text: A claim that an edited policy no longer asks for is withdrawn.}
-  - {id: ISSUER-25, role: issuer, level: SHOULD, source: SPIKE.md, text: Eligibility is weighed again when only time or a heartbeat has changed it.}
+  - {id: ISSUER-25, role: issuer, level: SHOULD, source: SPIKE.md, text: "A cluster stops counting when its heartbeat goes stale, though nothing is written."}
+  - {id: ISSUER-26, role: issuer, level: SHOULD, source: SPIKE.md, text: A heartbeat that revives a cluster is acted on without waiting for a timer.}
 
   - {id: PROVISIONER-1, role: provisioner, level: MUST, source: API, text: "The provisioner writes only its own clusters, and a claim's conditions and cluster name."}
   - {id: PROVISIONER-2, role: provisioner, level: MUST, source: fleetproof, text: The provisioner neither exits nor panics.}
@@ -293,7 +294,7 @@ exploration:
       - weight: 4
         axes: {name: [app, web], count: [1, 2, 3], terms: [satisfiableTerms, unsatisfiableTerms]}
         step:
-          patch: {kind: PlacementPolicy, namespace: team-a, name: $(name), merge: {spec: {clusterSelectors: [{count: $(count), terms: $$(settings.$(terms))}]}}}
+          patch: {kind: PlacementPolicy, namespace: team-a, name: $(name), merge: {spec: {clusterSelectors: [{count: $(count), terms: "$$(settings.$(terms))"}]}}}
           optional: true
       - axes: {name: [app, web]}
         step: {delete: {kind: PlacementPolicy, namespace: team-a, name: $(name)}, optional: true}

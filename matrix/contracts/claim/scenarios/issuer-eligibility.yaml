@@ -135,7 +135,7 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: claim/revived-by-heartbeat
 title: A heartbeat that revives a cluster ends the claim
-clauses: [ISSUER-25]
+clauses: [ISSUER-26]
 labels: [eligibility]
 fakes: {member-agent: {}}
 steps:

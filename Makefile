@@ -1,0 +1,49 @@
+# Only Go is needed. Control-plane binaries go to the user's cache, and tools to bin/.
+CONTROLLER_GEN := bin/controller-gen-v0.20.1
+GOLANGCI_LINT  := bin/golangci-lint-v2.15.0
+
+# Users' text reaches the suite through the environment, so no shell ever reads it.
+export FLEETPROOF_SUBJECT  := $(value SUBJECT)
+export FLEETPROOF_CONTRACT := $(value CONTRACT)
+export FLEETPROOF_LABEL    := $(value LABEL)
+export FLEETPROOF_CELL     := $(value CELL)
+export FLEETPROOF_BACKEND  := $(value BACKEND)
+export FLEETPROOF_THOROUGH := $(value THOROUGH)
+export FLEETPROOF_SLOW     := $(value SLOW)
+export FLEETPROOF_OUT      := $(value OUT)
+unexport SUBJECT CONTRACT LABEL CELL BACKEND THOROUGH SLOW OUT
+export FLEETPROOF_DURATION := $(or $(value DURATION),10m)
+
+.PHONY: verify-contract test mutants soak lint build generate
+
+# An older report goes first, so that it cannot outlive a suite that fails to compile.
+verify-contract:
+	@out="$${FLEETPROOF_OUT:-fleetproof-report}"; [ ! -e "$$out/.fleetproof" ] || rm -f "$$out/report.json" "$$out/report.md" "$$out/junit.xml"
+	go tool ginkgo --timeout=24h --label-filter="$$FLEETPROOF_LABEL" ./suites
+
+test:
+	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 20m ./...
+
+mutants:
+	go run ./internal/mutants
+
+soak: build
+	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
+	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$$FLEETPROOF_DURATION" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run ./...
+
+build:
+	go build -o bin/fleetproof ./cmd/fleetproof
+
+generate: $(CONTROLLER_GEN)
+	$(CONTROLLER_GEN) object paths=./apis/... crd:maxDescLen=0 output:crd:dir=apis/crds
+
+bin/controller-gen-%:
+	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$*
+	mv bin/controller-gen $@
+
+bin/golangci-lint-%:
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+	mv bin/golangci-lint $@
