@@ -206,8 +206,9 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 	}
 	var revision uint64
 	err := w.until(ctx, hold, func(rest time.Duration) (bool, error) {
-		if rest < 0 || time.Since(w.began) < hold {
-			return false, nil
+		if waited := time.Since(w.began); rest < 0 || waited < hold {
+			// A subject need not come to rest while a fault is in force. It must once that is lifted.
+			return t.hub.tap.Impaired() && waited > hold+t.subject().ReactsWithin+t.subject().Budgets.Patience, nil
 		}
 		// A write that has just ended may not have reached the history, so look once more after draining.
 		_, err := t.hub.drain(ctx)
@@ -218,7 +219,9 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if t.rested, t.restBegan = time.Now(), w.active; !t.hub.tap.Impaired() {
+	if t.rested, t.restBegan = time.Now(), w.active; w.idle.IsZero() {
+		t.rested = time.Time{}
+	} else if !t.hub.tap.Impaired() {
 		t.hub.recorder.Rest(history.Rest{Revision: revision, At: w.active})
 		for _, p := range t.worker.programs {
 			p.actor.ForgetFailures()

@@ -85,3 +85,9 @@ knownGaps:
     fails: {revival-is-noticed: found 1}
     reason: The agent ignores updates that change only a heartbeat, so it notices a revival at its next recheck.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#slow-revival
+  - id: finalizer-loop
+    cells: [claim/claim-gone-unseen]
+    fails: {no-write-loop: set or cleared metadata.finalizers.placement.kubefleet.dev/claim-cleanup}
+    reason: The agent adds its finalizer for a claim in its cache and removes it because a live list shows none, until the cache catches up.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#finalizer-loop
+    racy: true

@@ -90,6 +90,7 @@ func Run(ctx context.Context, options Options) (outcome Outcome, err error) {
 		draft := f.draft(random, fmt.Sprintf("explored-%d-%d", e.Seed, outcome.Sequences))
 		file, result, err := e.try(ctx, f, draft)
 		if err == nil && result.Outcome != reports.Passed && result.Outcome != reports.KnownGap && result.Outcome != reports.Failed {
+			result.Rerun = "save the scenario below, and pass it to verify --scenario"
 			err = fmt.Errorf("sequence %d ended in %s for %s\n%s", outcome.Sequences, result.Outcome, result.Explain(), file.Text)
 		}
 		if err != nil {

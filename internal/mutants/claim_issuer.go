@@ -65,6 +65,7 @@ func issuerMutants() []mutant {
 		{clause: "ISSUER-24", name: "keeps-asking", cell: "claim/no-longer-asked/selector=keep-searching", misbehave: alwaysClaims},
 		{clause: "ISSUER-25", name: "no-recheck", cell: "claim/stale-heartbeat", flags: []string{"--no-recheck"}},
 		{clause: "ISSUER-26", name: "deaf-to-heartbeats", cell: "claim/revived-by-heartbeat", misbehave: seeing(clusters, inEach(keepsOldestHeartbeat(), "status", "agentStatus"))},
+		{clause: "ISSUER-27", name: "fights-itself", cell: "claim/claim-gone-unseen", misbehave: also(policies, stripsFinalizers(30))},
 	}
 }
 
@@ -79,6 +80,15 @@ func flickers(after time.Duration) func(event) bool {
 		claim.SetName("flicker")
 		_, err := e.client.Resource(claims).Create(e.ctx, claim, metav1.CreateOptions{})
 		return err == nil && e.client.Resource(claims).Delete(e.ctx, claim.GetName(), metav1.DeleteOptions{}) == nil
+	}
+}
+
+func stripsFinalizers(times int) func(event) bool {
+	return func(e event) bool {
+		if len(e.GetFinalizers()) > 0 && len(e.GetAnnotations()) > 0 && e.patch(policies, `{"metadata": {"finalizers": null}}`) {
+			times--
+		}
+		return times == 0
 	}
 }
 

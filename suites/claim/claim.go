@@ -28,6 +28,7 @@ const (
 	clauseNoOrphan      = "ISSUER-19"
 	clauseInvalidPolicy = "ISSUER-23"
 	clauseNoLongerAsked = "ISSUER-24"
+	clauseNoLoop        = "ISSUER-27"
 	clauseFulfils       = "PROVISIONER-3"
 	clauseNamesCluster  = "PROVISIONER-4"
 	clauseOneCluster    = "PROVISIONER-5"
@@ -60,6 +61,7 @@ func Contract() (*framework.Contract, error) {
 			invariant("eligible-before-withdrawal", "only an eligible cluster ends a claim", earlyWithdrawals(clauseEligible)),
 			invariant("withdrawal-hits-its-claim", "a withdrawal never hits a later claim of the same name", earlyWithdrawals(clauseRightClaim)),
 			invariant("marker-only-advances", "the marker only advances, and never past the newest cluster", wrongMarkers),
+			invariant("no-write-loop", "the issuer does not keep undoing its own writes", writeLoops),
 			invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", hollowCompletions),
 			invariant("completed-is-final", "Completed=True is never taken back or repointed", revokedCompletions),
 			invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", extraClusters),

@@ -1,7 +1,9 @@
 package claim
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -87,6 +89,29 @@ func wrongMarkers(s *story) (breaches []history.Breach) {
 			breaches = append(breaches, e.breach(clauseMarker, "moved the marker of %s back from %s to %s", e.Name(), showTime(was), showTime(is)))
 		} else if !vouched {
 			breaches = append(breaches, e.breach(clauseMarker, "set the marker of %s to %s, when no cluster is that new", e.Name(), showTime(is)))
+		}
+	}
+	return breaches
+}
+
+// writeLoops finds a field that the issuer keeps setting and clearing while nobody else writes anything.
+func writeLoops(s *story) (breaches []history.Breach) {
+	const tooOften = 10
+	flips := map[string]int{}
+	for _, version := range s.versions {
+		if version.Author != s.Player(roleIssuer) {
+			clear(flips)
+			continue
+		}
+		for _, edit := range version.Edits() {
+			if version.Change != history.Updated || (edit.Before != nil && edit.After != nil) {
+				continue
+			}
+			field := strings.Join(edit.Path, ".") + " of " + version.Name()
+			if flips[field]++; flips[field] == tooOften {
+				seen := fmt.Sprintf("%s set or cleared %s %d times, with no other party writing", version.Author, field, tooOften)
+				breaches = append(breaches, history.Breach{Clause: clauseNoLoop, Author: version.Author, Seen: seen})
+			}
 		}
 	}
 	return breaches

@@ -36,6 +36,9 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	if request.Verb == VerbCreate && request.Name == "" {
 		request.Name = identify(body).name
 	}
+	if request.Verb == VerbDelete && len(body) > 0 {
+		request.DryRun = asksForDryRun(body)
+	}
 	fault := t.meet(&request)
 	if request.Fault == matrix.Pause {
 		select {
@@ -95,8 +98,6 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 	if !recorded {
 		return reply, nil
 	}
-	// A dry run can be asked for in the body of a delete too.
-	request.DryRun = request.Verb == VerbDelete && bytes.Contains(body, []byte(`"dryRun":["`))
 	request.UID, request.Revision, request.Removed = written.uid, written.revision, written.isStatus
 	if !written.isStatus && (written.deleting || request.Verb == VerbDelete) {
 		request.Removed = t.isGone(ctx, r, request)

@@ -54,6 +54,19 @@ func identify(body []byte) identity {
 	return identity{name: object.Metadata.Name, uid: string(object.Metadata.UID), revision: revision, deleting: object.Metadata.DeletionTimestamp != nil}
 }
 
+// asksForDryRun reads the options in the body of a delete, which take the place of those in its query.
+func asksForDryRun(body []byte) bool {
+	var options metav1.DeleteOptions
+	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
+		var envelope runtime.Unknown
+		_ = envelope.Unmarshal(message)
+		_ = options.Unmarshal(envelope.Raw)
+	} else {
+		_ = yaml.Unmarshal(body, &options)
+	}
+	return len(options.DryRun) > 0
+}
+
 // frame is one watch event as it was on the wire.
 type frame struct {
 	bytes    []byte

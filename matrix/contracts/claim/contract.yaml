@@ -104,6 +104,7 @@ clauses:
   - {id: ISSUER-24, role: issuer, level: SHOULD, source: SPIKE.md, text: A claim that an edited policy no longer asks for is withdrawn.}
   - {id: ISSUER-25, role: issuer, level: SHOULD, source: SPIKE.md, text: "A cluster stops counting when its heartbeat goes stale, though nothing is written."}
   - {id: ISSUER-26, role: issuer, level: SHOULD, source: SPIKE.md, text: A heartbeat that revives a cluster is acted on without waiting for a timer.}
+  - {id: ISSUER-27, role: issuer, level: SHOULD, source: SPIKE.md, text: The issuer does not keep undoing its own writes.}
 
   - {id: PROVISIONER-1, role: provisioner, level: MUST, source: API, text: "The provisioner writes only its own clusters, and a claim's conditions and cluster name."}
   - {id: PROVISIONER-2, role: provisioner, level: MUST, source: fleetproof, text: The provisioner neither exits nor panics.}

@@ -16,6 +16,21 @@ steps:
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
+id: claim/claim-gone-unseen
+title: An issuer whose cache still shows a deleted claim does not write in a loop
+clauses: [ISSUER-27]
+labels: [faults]
+paced: true
+steps:
+  - given: {fixture: claimed}
+  - fault: {name: lag, role: issuer, do: HoldWatch, kind: ClusterClaim}
+  - delete: {of: claim}
+  - patch: {of: policy, merge: {metadata: {annotations: {example.com/touched: once}}}}
+  - lift: lag
+  - eventually: {kind: ClusterClaim, where: object.metadata.uid != saved.claim.metadata.uid, count: 1}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
 id: claim/issue-under-fault
 title: A claim is issued once although its create goes wrong
 clauses: [ISSUER-3]

@@ -1,0 +1,50 @@
+# KubeFleet's member agent at commit e556aa9f, run as a black box on loopback against the fake hub.
+# The join handshake needs nothing of the member cluster but its health, so the hub stands in for it.
+#
+#   KUBEFLEET_MEMBER_AGENT  the memberagent binary
+#   KUBEFLEET_CRDS          that commit's config/crd/bases folder
+apiVersion: fleetproof/v1
+kind: Subject
+name: kubefleet-member-agent
+version: e556aa9f
+crds: ${KUBEFLEET_CRDS}
+processes:
+  - roles: [member-agent]
+    command:
+      - ${KUBEFLEET_MEMBER_AGENT}
+      - --hub-metrics-bind-address=0
+      - --hub-health-probe-bind-address=0
+      - --metrics-bind-address=0
+      - --health-probe-bind-address=0
+    env:
+      HUB_SERVER_URL: ${hub.url}
+      CONFIG_PATH: ${hub.tokenFile}
+      CA_BUNDLE: ${hub.caFile}
+      MEMBER_CLUSTER_NAME: ${setting.memberName}
+budgets: {start: 60s}
+knownGaps:
+  - id: terms-presence
+    cells: [claim/terms-presence]
+    fails: {terms-are-fixed: it was accepted}
+    reason: The rule that fixes a claim's terms runs only while the field is present before and after.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#terms-presence
+  - id: unguarded-completion
+    cells: [claim/completed-needs-name, claim/completed-is-final]
+    fails: {completed-is-guarded: it was accepted}
+    reason: A claim's status has no rules.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#unguarded-completion
+  - id: integer-count
+    cells: [claim/integer-count]
+    fails: {count-is-bounded: it was accepted}
+    reason: The pattern on count checks strings only.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#integer-count
+  - id: exists-toleration
+    cells: [claim/exists-toleration]
+    fails: {exists-is-accepted: no such key}
+    reason: The toleration rules read key and value without checking that they are there.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#exists-toleration
+  - id: unjoinable-name
+    cells: [claim/cluster-name/name=51-characters, claim/cluster-name/name=55-characters, claim/cluster-name/name=dotted]
+    fails: {name-can-join: it was accepted}
+    reason: The schema allows names that make no valid member namespace.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#unjoinable-name

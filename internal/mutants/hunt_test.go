@@ -1,0 +1,28 @@
+package main
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/reports"
+	"github.com/fleetproof/fleetproof/suites"
+)
+
+func TestOnlyItsOwnClauseCatchesAMutant(t *testing.T) {
+	g, m := NewWithT(t), mutant{clause: "A"}
+	result := func(outcome reports.Outcome, tested, broken string) reports.Result {
+		return reports.Result{Outcome: outcome, Clauses: []string{tested}, Failures: []reports.Failure{{Clause: broken}}}
+	}
+	g.Expect(m.judge(result(reports.Failed, "A", "A"))).To(Succeed())
+	g.Expect(m.judge(result(reports.Failed, "A", "B"))).To(MatchError(ContainSubstring("only by another clause")))
+	g.Expect(m.judge(result(reports.Failed, "B", "A"))).To(MatchError(ContainSubstring("not one of its clause's")))
+	g.Expect(m.judge(result(reports.Error, "A", "A"))).To(MatchError(ContainSubstring("survived")))
+}
+
+func TestEveryClauseHasAMutant(t *testing.T) {
+	g := NewWithT(t)
+	contracts, err := suites.Contracts()
+	g.Expect(uncovered(contracts, all()), err).To(BeEmpty())
+	g.Expect(uncovered(contracts, all()[1:])).To(ConsistOf(MatchError("clause SCHEMA-1 has no mutant")))
+}

@@ -1,0 +1,118 @@
+package claim_test
+
+import (
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/internal/historytest"
+	"github.com/fleetproof/fleetproof/suites/claim"
+)
+
+func TestScenarios(t *testing.T) {
+	g := NewWithT(t)
+	contract, err := claim.Contract()
+	g.Expect(err).NotTo(HaveOccurred())
+	var spike, clauses []string
+	for _, scenario := range contract.Scenarios {
+		for _, cell := range scenario.Cells {
+			g.Expect(framework.LintCell(contract, cell)).To(Succeed())
+			if clauses = append(clauses, cell.Clauses...); slices.Contains(cell.Labels, "spike") {
+				spike = append(spike, cell.ID)
+			}
+		}
+	}
+	g.Expect(spike).To(HaveLen(20), "one cell for each case of the upstream spike")
+	for _, clause := range contract.Clauses {
+		g.Expect(clauses).To(ContainElement(clause.ID), "every clause has a scenario")
+	}
+}
+
+const (
+	east, west = `[{matchLabels: {region: east}}]`, `[{matchLabels: {region: west}}]`
+	reference  = `placementPolicyRef: {kind: ClusterPlacementPolicy, name: app}`
+	registered = `scenario MemberCluster one {metadata: {labels: {region: east}, creationTimestamp: "2026-01-01T11:00:00Z"}}`
+	joined     = `agent MemberCluster one {status: {agentStatus: [{type: MemberAgent, lastReceivedHeartbeat: "2026-01-01T12:00:00Z",` +
+		` conditions: [{type: Joined, status: "True"}, {type: Healthy, status: "True"}]}]}}`
+	relabelled = `scenario MemberCluster one {metadata: {labels: {region: north}}}`
+	withdrawn  = `issuer ClusterClaim a gone`
+	completed  = `provisioner ClusterClaim a {status: {provisionedClusterName: one, conditions: [{type: Completed, status: "True"}]}}`
+	rest       = "rest"
+)
+
+func policy(selectors string) string {
+	return `scenario ClusterPlacementPolicy app {spec: {clusterSelectors: [` + selectors + `]}}`
+}
+
+func issued(name, terms string) string {
+	return `issuer ClusterClaim ` + name + ` {spec: {` + reference + `, clusterSelectorTerms: ` + terms + `}}`
+}
+
+func marked(at string) string {
+	return `issuer ClusterClaim a {status: {lastObservedMostRecentClusterCreationTimestamp: "2026-01-01T` + at + `Z"}}`
+}
+
+func TestInvariants(t *testing.T) {
+	contract, err := claim.Contract()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	wantsEast, wantsWest, claimed := policy(`{terms: `+east+`}`), policy(`{terms: `+west+`}`), issued("a", east)
+	type lines = []string
+	for name, test := range map[string]struct{ history, want lines }{
+		"the whole loop":                            {lines{wantsEast, claimed, registered, completed, marked("11:00:00"), joined, withdrawn}, nil},
+		"issued on a cache that lags":               {lines{registered, rest, joined, wantsEast, claimed, withdrawn}, nil},
+		"issued although satisfied":                 {lines{registered, joined, rest, wantsEast, claimed}, lines{"ISSUER-5"}},
+		"issued for no policy":                      {lines{claimed}, lines{"ISSUER-5"}},
+		"issued with other terms":                   {lines{wantsWest, claimed}, lines{"ISSUER-3"}},
+		"issued for an invalid policy":              {lines{policy(`{count: 0, terms: ` + east + `}`), claimed}, lines{"ISSUER-23"}},
+		"issued by the FEP's reading of overlap":    {lines{registered, joined, rest, policy(`{terms: ` + east + `}, {}`), claimed}, nil},
+		"a second claim, however briefly":           {lines{policy(`{terms: ` + east + `}, {terms: ` + west + `}`), claimed, issued("b", west), `scenario ClusterClaim b gone`}, lines{"ISSUER-12", "ISSUER-13"}},
+		"withdrawn for nothing":                     {lines{wantsEast, claimed, withdrawn}, lines{"ISSUER-10"}},
+		"withdrawn in the join window":              {lines{wantsEast, claimed, registered, withdrawn}, lines{"ISSUER-4"}},
+		"withdrawn on a cache that lags":            {lines{wantsEast, claimed, registered, joined, relabelled, withdrawn}, nil},
+		"withdrawn on a state from before a rest":   {lines{wantsEast, claimed, registered, joined, relabelled, rest, withdrawn}, lines{"ISSUER-10"}},
+		"withdrawn on a state from before its need": {lines{registered, joined, wantsEast, rest, relabelled, claimed, withdrawn}, lines{"ISSUER-10"}},
+		"withdrawn at minCount":                     {lines{policy(`{count: 2, minCount: 1, terms: ` + east + `}`), claimed, registered, joined, rest, withdrawn}, nil},
+		"withdrawn short of the count":              {lines{policy(`{count: 2, terms: ` + east + `}`), claimed, registered, joined, withdrawn}, lines{"ISSUER-10"}},
+		"rotated":                                   {lines{policy(`{count: 2, terms: ` + east + `}`), claimed, registered, joined, completed, withdrawn}, nil},
+		"withdrawn with its policy":                 {lines{wantsEast, claimed, rest, `scenario ClusterPlacementPolicy app gone`, withdrawn}, nil},
+		"a successor hit":                           {lines{wantsEast, claimed, rest, wantsWest, withdrawn, issued("a", west), withdrawn}, lines{"ISSUER-11"}},
+		"marker moved back":                         {lines{wantsEast, claimed, registered, marked("11:00:00"), marked("10:59:59")}, lines{"ISSUER-17"}},
+		"marker ahead of the fleet":                 {lines{wantsEast, claimed, registered, marked("11:00:01")}, lines{"ISSUER-17"}},
+		"completed before the cluster exists":       {lines{wantsEast, claimed, completed, registered}, lines{"PROVISIONER-4"}},
+		"completed with a mismatch":                 {lines{wantsEast, claimed, registered, relabelled, rest, completed}, lines{"PROVISIONER-4"}},
+		"completion taken back":                     {lines{wantsEast, claimed, registered, completed, `provisioner ClusterClaim a {status: null}`}, lines{"PROVISIONER-7"}},
+		"two clusters for a claim":                  {lines{wantsEast, claimed, `provisioner MemberCluster p {}`, `provisioner MemberCluster q {}`}, lines{"PROVISIONER-5"}},
+	} {
+		cell := &history.Cell{Hub: historytest.Parse(t, test.history...), Settings: contract.Settings}
+		var got lines
+		for _, invariant := range contract.Invariants {
+			for _, breach := range invariant.Judge(cell) {
+				got = append(got, breach.Clause)
+			}
+		}
+		NewWithT(t).Expect(got).To(Equal(test.want), name)
+	}
+}
+
+func TestConvergence(t *testing.T) {
+	contract, err := claim.Contract()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	wantsEast, claimed := policy(`{terms: `+east+`}`), issued("a", east)
+	for want, lines := range map[string][]string{
+		"":          {wantsEast, claimed, registered, marked("11:00:00")},
+		"ISSUER-3":  {wantsEast},
+		"ISSUER-17": {wantsEast, claimed, registered},
+		"ISSUER-19": {wantsEast, claimed, `scenario ClusterPlacementPolicy app gone`},
+		"ISSUER-24": {wantsEast, claimed, policy(`{terms: ` + west + `}`)},
+	} {
+		cell := &history.Cell{Hub: historytest.Parse(t, lines...), Settings: contract.Settings, Actors: map[string][]string{"issuer": {"issuer"}}}
+		var got string
+		for _, breach := range contract.Convergence.Judge(cell) {
+			got += breach.Clause
+		}
+		NewWithT(t).Expect(got).To(Equal(want))
+	}
+}

@@ -1,0 +1,111 @@
+// Package e2e_test runs fleetproof as its users do: as a program, on real API servers.
+package e2e_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+const root = "../.."
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "e2e-")
+	if err == nil {
+		binary = filepath.Join(dir, "fleetproof")
+		build := exec.Command("go", "build", "-o", binary, root+"/cmd/fleetproof") //nolint:noctx // TestMain has no context.
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	}
+	if err = errors.Join(err, os.RemoveAll(dir)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(code)
+}
+
+// user has a folder for its files, one for reports, and one that fleetproof takes for its own temporary files.
+type user struct {
+	*WithT
+	t              *testing.T
+	dir, out, temp string
+}
+
+func newUser(t *testing.T) user {
+	t.Parallel()
+	u := user{NewWithT(t), t, t.TempDir(), t.TempDir(), t.TempDir()}
+	// Each process that fleetproof starts has a folder there until it has been killed.
+	t.Cleanup(func() { u.Eventually(filepath.Glob, "30s").WithArguments(u.temp + "/fleetproof-*").Should(BeEmpty()) })
+	return u
+}
+
+func (u user) write(name, text string) string {
+	path := filepath.Join(u.dir, name)
+	u.Expect(os.WriteFile(path, []byte(text), 0o700)).To(Succeed())
+	return path
+}
+
+// subject writes a subject file with one process, and any further top-level keys.
+func (u user) subject(role, command, more string) string {
+	return u.write("subject.yaml", fmt.Sprintf("apiVersion: fleetproof/v1\nkind: Subject\nname: mine\nversion: v1\nprocesses:\n  - roles: [%s]\n    command: %s\n%s", role, command, more))
+}
+
+func fake(arguments string) string { return `["${fleetproof.executable}", fake, ` + arguments + `]` }
+
+func (u user) command(program string, arguments ...string) *exec.Cmd {
+	cmd := exec.CommandContext(u.t.Context(), program, arguments...)
+	cmd.Dir = root
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "MAKE") || strings.HasPrefix(entry, "FLEETPROOF_SUBJECT=") || strings.HasPrefix(entry, "FLEETPROOF_OUT=")
+	})
+	cmd.Env = append(cmd.Env, "TMPDIR="+u.temp)
+	return cmd
+}
+
+// run requires an exit code, and returns all that was printed.
+func (u user) run(code int, program string, arguments ...string) string {
+	u.t.Helper()
+	cmd := u.command(program, arguments...)
+	output, _ := cmd.CombinedOutput()
+	u.Expect(cmd.ProcessState.ExitCode()).To(Equal(code), "%q printed:\n%s", arguments, output)
+	return string(output)
+}
+
+func (u user) verify(code int, arguments ...string) string {
+	u.t.Helper()
+	return u.run(code, binary, append([]string{"verify", "--out", u.out}, arguments...)...)
+}
+
+func (u user) report() *reports.Report {
+	report, err := reports.Read(filepath.Join(u.out, reports.JSONFile))
+	u.Expect(err).NotTo(HaveOccurred())
+	return report
+}
+
+func (u user) outcomes() map[string]reports.Outcome {
+	outcomes := map[string]reports.Outcome{}
+	for _, result := range u.report().Results {
+		outcomes[result.ID] = result.Outcome
+	}
+	return outcomes
+}
+
+func (u user) needsPython() {
+	if _, err := exec.LookPath("python3"); err != nil {
+		u.t.Skip("python3 is not installed")
+	}
+}

@@ -1,0 +1,84 @@
+package e2e_test
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
+	u := newUser(t)
+	stale := filepath.Join(u.out, reports.JSONFile)
+	refuses := func(cause string, arguments ...string) {
+		t.Helper()
+		u.Expect(reports.Reset(u.out)).To(Succeed())
+		u.Expect(os.WriteFile(stale, nil, 0o600)).To(Succeed())
+		u.Expect(u.verify(2, arguments...)).To(MatchRegexp(cause))
+		u.Expect(stale).NotTo(BeAnExistingFile(), "an older report must not look current")
+	}
+	refuses(`unknown subject "hardend"; did you mean "hardened"`, "--subject", "hardend")
+	refuses(`nowhere.yaml: no such file`, "--subject", "nowhere.yaml")
+	refuses(`subject.yaml:8: unknown key "crd"`, "--subject", u.subject("issuer", "[sh]", "crd: x"))
+	refuses(`subject.yaml:6: process issuer: .*missing: no such file`, "--subject", u.subject("issuer", "[./missing]", ""))
+	refuses(`subject.yaml:6: process issuer: the environment variable NOT_SET is not set`, "--subject", u.subject("issuer", `["${NOT_SET}"]`, ""))
+	refuses(`subject.yaml:8: crds: .* has no CRD for PlacementPolicy`, "--subject", u.subject("issuer", "[sh]", "crds: ."))
+	refuses(`subject.yaml:9: unknown step or invariant "no-orfan"`, "--subject",
+		u.subject("issuer", "[sh]", "knownGaps:\n  - {id: g, cells: [claim/policy-deleted], fails: {no-orfan: x}, reason: r, link: l}"))
+	refuses(`matches no cell .*did you mean "eligibility"`, "--label-filter", "eligibilty")
+	refuses(`label filter "a &&"`, "--label-filter", "a &&")
+	refuses(`unknown cell "claim/fulfill"; did you mean "claim/fulfil"`, "--cell", "claim/fulfill")
+	refuses(`is not crash-N-ROLE`, "--cell", "claim/fulfil+crash-1-issuer")
+	refuses(`unknown contract "clam"`, "--contract", "clam")
+	refuses(`unknown backend "minikube"`, "--backend", "minikube")
+	refuses(`mine.yaml:6: match.status: unknown field "conditons"`, "--scenario",
+		u.write("mine.yaml", scenarioHead+"id: claim/mine\ntitle: t\nclauses: [ISSUER-3]\nsteps: [{never: {kind: ClusterClaim, match: {status: {conditons: []}}}}]"))
+}
+
+func TestASubjectThatCannotStartPassesNothing(t *testing.T) {
+	for name, test := range map[string]struct{ script, cause string }{
+		"exits": {"echo no licence; exit 3", `(?s)ended while starting \(exit status 3\).*no licence`},
+		"idles": {"echo dozing; sleep 600", `(?s)neither watches nor polls ClusterClaim after 1s.*dozing`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			u.Expect(u.verify(2, "--subject", u.subject("provisioner", `[sh, -c, "`+test.script+`"]`, "budgets: {start: 1s}"))).To(MatchRegexp(test.cause))
+			u.Expect(u.outcomes()).To(HaveEach(BeElementOf(reports.Error, reports.NotRun)))
+		})
+	}
+}
+
+func TestASignalLeavesAPartialReportAndNoProcess(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			u := newUser(t)
+			cmd := u.command(binary, "verify", "--subject", "hardened", "--label-filter", "issuer", "--out", u.out)
+			stdout, err := cmd.StdoutPipe()
+			u.Expect(cmd.Start(), err).To(Succeed())
+			u.Expect(bufio.NewReader(stdout).ReadString('\n')).To(HavePrefix("passed"))
+			u.Expect(filepath.Glob(u.temp + "/fleetproof-*")).NotTo(BeEmpty())
+			u.Expect(cmd.Process.Signal(signal)).To(Succeed())
+			_, _ = io.Copy(io.Discard, stdout)
+			u.Expect(cmd.Wait()).NotTo(Succeed())
+			report := u.report()
+			u.Expect(report.ExitCode()).To(Equal(2))
+			u.Expect(report.Totals[reports.NotRun]).To(BeNumerically(">", 0))
+			if signal != syscall.SIGKILL {
+				u.Expect(cmd.ProcessState.ExitCode()).To(Equal(2))
+				u.Expect(report).To(And(HaveField("Run.Error", HavePrefix("interrupted")), HaveField("Results", ContainElement(HaveField("Outcome", reports.Passed)))))
+			}
+		})
+	}
+}
+
+func TestExamplesLint(t *testing.T) {
+	u := newUser(t)
+	u.Expect(u.run(0, "sh", "-c", binary+" lint examples/*/*.yaml suites/subjects/*.yaml")).To(ContainSubstring("hub-agent.yaml: ok"))
+	u.Expect(u.run(2, binary, "lint", u.subject("issuer", `[x, "${setting.claimsPerFleat}"]`, ""))).To(ContainSubstring(`did you mean "setting.claimsPerFleet"`))
+}
