@@ -148,7 +148,7 @@ func (t *trial) tell(ctx context.Context, step matrix.Step) error {
 		defer close(finished)
 		commandErr = command(commandCtx, fake.Fake)
 	}()
-	patience := t.subject().Budgets.Patience
+	patience, began := t.subject().Budgets.Patience, time.Now()
 	if step.Optional {
 		patience = 0
 	}
@@ -157,7 +157,7 @@ func (t *trial) tell(ctx context.Context, step matrix.Step) error {
 		case <-finished:
 			return true, nil
 		default:
-			return false, nil
+			return step.Optional && t.excused(time.Since(began)), nil
 		}
 	})
 	cancel()

@@ -207,8 +207,7 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 	var revision uint64
 	err := w.until(ctx, hold, func(rest time.Duration) (bool, error) {
 		if waited := time.Since(w.began); rest < 0 || waited < hold {
-			// A subject need not come to rest while a fault is in force. It must once that is lifted.
-			return t.hub.tap.Impaired() && waited > hold+t.subject().ReactsWithin+t.subject().Budgets.Patience, nil
+			return t.excused(waited - hold), nil
 		}
 		// A write that has just ended may not have reached the history, so look once more after draining.
 		_, err := t.hub.drain(ctx)
@@ -231,6 +230,12 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 		}
 	}
 	return nil
+}
+
+// excused reports whether a wait for rest may end without it. A subject need not come to rest
+// while a fault is in force, though it must once that is lifted.
+func (t *trial) excused(waited time.Duration) bool {
+	return t.hub.tap.Impaired() && waited > t.subject().ReactsWithin+t.subject().Budgets.Patience
 }
 
 // await reports whether done became true before the actors had been at rest for the time of patience.

@@ -95,7 +95,7 @@ func ParseSubject(file File, contracts ...*Contract) (*Subject, error) {
 	s := &parsed.Subject
 	s.source = source
 	s.Budgets = Budgets{
-		Start: cmp.Or(s.Budgets.Start, 30*time.Second), Patience: cmp.Or(s.Budgets.Patience, 5*time.Second),
+		Start: cmp.Or(s.Budgets.Start, 15*time.Second), Patience: cmp.Or(s.Budgets.Patience, 5*time.Second),
 		Settle: cmp.Or(s.Budgets.Settle, 30*time.Second), Cleanup: cmp.Or(s.Budgets.Cleanup, 30*time.Second),
 	}
 	return s, errors.Join(s.checkProcesses(contracts), s.checkSettings(contracts), s.checkGaps(contracts))

@@ -152,7 +152,7 @@ func requestFaults(r rig) {
 		matrix.Timeout: apierrors.IsTimeout, matrix.Partition: apierrors.IsServiceUnavailable,
 	} {
 		fault := inject(matrix.Fault{Do: effect})
-		r.Expect(r.create(api)).Error().To(Satisfy(is), string(effect))
+		r.Expect(errorOf(r.create(api))).To(Satisfy(is), string(effect))
 		fault.Lift()
 	}
 	r.Expect(r.story()).To(BeEmpty())
@@ -160,9 +160,9 @@ func requestFaults(r rig) {
 	inject(matrix.Fault{Do: matrix.LoseResponse, Nth: 2})
 	inject(matrix.Fault{Do: matrix.Crash, Nth: 3})
 	r.Expect(r.create(api)).NotTo(BeNil())
-	r.Expect(r.create(api)).Error().To(HaveOccurred())
+	r.Expect(errorOf(r.create(api))).To(HaveOccurred())
 	r.Expect(killed.Load()).To(BeFalse())
-	r.Expect(r.create(api)).Error().To(HaveOccurred())
+	r.Expect(errorOf(r.create(api))).To(HaveOccurred())
 	r.Expect(killed.Load()).To(BeTrue())
 	r.Expect(r.story()).To(HaveLen(3), "a write whose answer is lost is applied all the same")
 
@@ -175,9 +175,11 @@ func requestFaults(r rig) {
 	r.Expect(r.story()).To(HaveLen(4))
 }
 
+func errorOf[T any](_ T, err error) error { return err }
+
 func tokens(r rig) {
 	actor, api := r.join("ann")
 	r.Expect(api.List(r.t.Context(), metav1.ListOptions{})).NotTo(BeNil())
 	actor.Leave()
-	r.Expect(api.List(r.t.Context(), metav1.ListOptions{})).Error().To(Satisfy(apierrors.IsUnauthorized))
+	r.Expect(errorOf(api.List(r.t.Context(), metav1.ListOptions{}))).To(Satisfy(apierrors.IsUnauthorized))
 }
