@@ -22,6 +22,9 @@ linters:
     forbidigo:
       forbid:
         - {pattern: '^time\.Sleep$', msg: wait for an event instead}
+    gosec:
+      # Reading and writing the files that a user names is this program's job.
+      excludes: [G304, G703]
     gocognit:
       min-complexity: 30
     nolintlint:
@@ -66,7 +69,7 @@ linters:
   exclusions:
     rules:
       # Tests read and run files that they have just written.
-      - {path: _test\.go, linters: [gosec], text: "G(204|304|306|702|703)"}
+      - {path: _test\.go, linters: [gosec], text: "G(204|306|702)"}
 formatters:
   enable: [gofmt]
 issues:

@@ -105,11 +105,13 @@ func (c *Case) cast() error {
 		return role == matrix.SchemaRole || (!listed && !slices.Contains(c.cell.Roles(), role) && c.process(role) == nil)
 	})
 	for _, role := range roles {
-		options := c.script.Fakes[role]
+		options, listed := c.script.Fakes[role]
 		if process := c.process(role); process != nil {
 			told := slices.ContainsFunc(c.script.Steps, func(step matrix.Step) bool { return step.Tell != nil && step.Tell.Role == role })
 			if len(options.Values) > 0 || told {
 				c.Unsupported = fmt.Sprintf("it has to steer the %s, which the subject's process %s plays", role, process.Name)
+			} else if !listed && !slices.Contains(c.cell.Roles(), role) && c.contract.Role(role).Intrudes {
+				c.Unsupported = fmt.Sprintf("it needs there to be no %s, which the subject's process %s also plays", role, process.Name)
 			}
 			continue
 		}

@@ -117,6 +117,7 @@ func (t *trial) tend(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
+		t.restarted = time.Now()
 	}
 	return nil
 }

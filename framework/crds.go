@@ -86,7 +86,7 @@ func readCRDs(path string, contract *Contract) (CRDs, error) {
 }
 
 func readCRDFile(path string) (CRDs, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -14,9 +14,6 @@ import (
 // sharedSuffix marks a path whose entries belong to whoever added them.
 const sharedSuffix = ".+"
 
-// sharedMetadata is open to every role that may write a kind at all.
-var sharedMetadata = []string{"metadata.labels.+", "metadata.annotations.+", "metadata.finalizers.+"}
-
 // ownershipInvariant holds each actor to the writes that the contract lists for its roles.
 func ownershipInvariant(contract *matrix.Contract) Invariant {
 	return Invariant{Name: ownFields, Expected: "each role writes only its own fields", Judge: func(cell *history.Cell) []history.Breach {
@@ -42,9 +39,6 @@ func rightsOf(contract *matrix.Contract, roles []string, kind string) (clause st
 		if rights = append(rights, role.Writes[kind]...); len(role.Writes[kind]) > 0 || (len(rights) == 0 && role.Ownership != "") {
 			clause = role.Ownership
 		}
-	}
-	if len(rights) > 0 {
-		rights = append(rights, sharedMetadata...)
 	}
 	return clause, rights
 }
@@ -80,7 +74,7 @@ func (a authorship) overreach(version history.Version, rights []string) string {
 		return "created " + version.Name()
 	}
 	if mayCreate && a[field{uid, ""}] == version.Author {
-		rights = slices.Concat(rights, []string{"delete", "spec", "metadata.ownerReferences"})
+		rights = slices.Concat(rights, []string{"delete", "spec", "metadata.ownerReferences", "metadata" + sharedSuffix})
 	}
 	if version.Deletes() {
 		// What else changes in such a version is the API server's doing.

@@ -13,7 +13,7 @@ import (
 func TestOwnership(t *testing.T) {
 	contract := &matrix.Contract{Roles: []matrix.Role{
 		{Name: "maker", Ownership: "MAKER", Writes: map[string][]string{"Thing": {"create", "status.mark"}}},
-		{Name: "helper", Ownership: "HELPER", Writes: map[string][]string{"Thing": {"status.conditions.Done", "status.conditions.+"}}},
+		{Name: "helper", Ownership: "HELPER", Writes: map[string][]string{"Thing": {"status.conditions.Done", "status.conditions.+", "metadata.finalizers.+"}}},
 	}}
 	const deleting = `deletionTimestamp: "2026-01-01T00:00:00Z"`
 	made := []string{
@@ -30,6 +30,7 @@ func TestOwnership(t *testing.T) {
 		{[]string{`maker Thing a {metadata: {labels: {theirs: null}}}`}, "MAKER: maker changed metadata.labels.theirs of Thing a"},
 		{[]string{`maker Thing b {spec: {items: [{size: 1, name: ""}], empty: {}}}`}, ""},
 		{[]string{`maker Thing b {spec: {items: [{size: 2}]}}`}, "MAKER: maker changed spec.items of Thing b"},
+		{[]string{`maker Thing b {metadata: {labels: {new: x}}}`}, "MAKER: maker changed metadata.labels.new of Thing b"},
 		{[]string{`maker Thing b gone`}, "MAKER: maker deleted Thing b"},
 		{[]string{`maker Thing a {metadata: {` + deleting + `}, status: {phase: Terminating}}`}, ""},
 		{[]string{`maker Other c {}`}, "MAKER: maker created Other c"},

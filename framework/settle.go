@@ -75,7 +75,7 @@ func (w *watchman) look(ctx context.Context) (time.Duration, error) {
 	if err := w.tend(ctx); err != nil {
 		return -1, err
 	}
-	now, polled := time.Now(), w.observeAll()
+	now, calm := time.Now(), w.observeAll()
 	silence, impaired := shortSilence, w.hub.tap.Impaired()
 	if slices.ContainsFunc(w.worker.programs, func(p *program) bool { return p.metrics == "" }) {
 		silence = longSilence - shortSilence
@@ -83,7 +83,7 @@ func (w *watchman) look(ctx context.Context) (time.Duration, error) {
 	stretch := min(lagFactor*w.lag, maxStretch)
 	due := w.active.Add(max(silence+stretch, w.subject().ReactsWithin))
 	// While a fault is in force, an actor may rightly fail for ever.
-	if !polled || now.Before(due) || (now.Before(w.retry) && !impaired) {
+	if !calm || now.Before(due) || (now.Before(w.retry) && !impaired) {
 		return -1, nil
 	}
 	if w.idle.IsZero() {
@@ -97,41 +97,40 @@ func (w *watchman) look(ctx context.Context) (time.Duration, error) {
 	return now.Sub(w.idle) - shortSilence - stretch, nil
 }
 
-// observeAll returns false while a program that polls has yet to come round.
+// observeAll returns false while a request is in flight, or a program that polls has yet to come round.
+// Neither breaks the silence: the request may turn out to be a heartbeat.
 func (w *watchman) observeAll() bool {
-	progress, polled := w.hub.recorder.Progress(), true
+	progress, calm := w.hub.recorder.Progress(), true
+	w.saw(w.restarted, "a process has just restarted")
 	for kind, reached := range progress {
 		w.saw(reached.At, "a "+kind+" keeps changing")
 	}
 	for _, s := range w.standIns {
-		w.observe(s.actor, progress, false)
+		calm = w.observe(s.actor, progress, false) && calm
 	}
 	for _, p := range w.worker.programs {
 		activity := p.actor.Activity()
 		unwatched := slices.DeleteFunc(w.reads(p.spec), func(kind string) bool { return watches(activity, kind) })
-		w.observe(p.actor, progress, len(unwatched) > 0 || w.subject().ReactsWithin > 0)
+		calm = w.observe(p.actor, progress, len(unwatched) > 0 || w.subject().ReactsWithin > 0) && calm
 		for _, kind := range unwatched {
 			// One list shows it the state, and the next shows that it has finished with that.
 			lists := activity.Lists[kind]
 			if !activity.Stalled && w.subject().ReactsWithin == 0 && (len(lists) < 2 || lists[len(lists)-2].Before(w.active)) {
-				polled, w.busy = false, fmt.Sprintf("%s neither watches nor polls %s", p.spec.Name, kind)
+				calm, w.busy = false, fmt.Sprintf("%s neither watches nor polls %s", p.spec.Name, kind)
 			}
 		}
 	}
-	return polled
+	return calm
 }
 
-func (w *watchman) observe(actor *tap.Actor, progress map[string]recorder.Progress, polls bool) {
+func (w *watchman) observe(actor *tap.Actor, progress map[string]recorder.Progress, polls bool) (calm bool) {
 	activity, now := actor.Activity(), time.Now()
 	if activity.Stalled {
-		return
+		return true
 	}
 	w.saw(activity.LastOther, actor.Name+" keeps making requests")
 	if !polls {
 		w.saw(activity.LastRead, actor.Name+" keeps reading; if it polls, declare reactsWithin")
-	}
-	if activity.Writing > 0 || (activity.Reading > 0 && !polls) {
-		w.saw(now, actor.Name+" has a request in flight")
 	}
 	if len(activity.Owed) > 0 {
 		w.saw(now, fmt.Sprintf("%s has not resumed its watch on %s", actor.Name, activity.Owed[0]))
@@ -145,6 +144,10 @@ func (w *watchman) observe(actor *tap.Actor, progress map[string]recorder.Progre
 		backoff := min(firstRetry<<min(activity.Failures, 20), longestRetry)
 		w.retry = slices.MaxFunc([]time.Time{w.retry, activity.LastFailure.Add(backoff), activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
 	}
+	if calm = activity.Writing == 0 && (activity.Reading == 0 || polls); !calm {
+		w.busy = actor.Name + " has a request in flight"
+	}
+	return calm
 }
 
 // queues names an actor that has work queued or under way.
@@ -170,7 +173,8 @@ func (w *watchman) queues(ctx context.Context) string {
 // until calls done, with how long the actors have been at rest, until that returns true.
 // It fails when they are still not at rest after the settle budget and the given extra time.
 func (w *watchman) until(ctx context.Context, extra time.Duration, done func(rest time.Duration) (bool, error)) error {
-	budget := w.subject().Budgets.Settle + w.subject().ReactsWithin + extra
+	// The subject may take reactsWithin to act, and as long again to show that it has finished.
+	budget := w.subject().Budgets.Settle + 2*w.subject().ReactsWithin + extra
 	for {
 		changed := w.hub.recorder.Changed()
 		rest, err := w.look(ctx)
@@ -181,7 +185,7 @@ func (w *watchman) until(ctx context.Context, extra time.Duration, done func(res
 			return err
 		}
 		if rest < 0 && time.Since(w.began) > budget {
-			return fmt.Errorf("the subject did not settle within %s: %s", budget, w.busy)
+			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, w.busy)
 		}
 		asleep := time.Now()
 		select {
@@ -205,6 +209,7 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 		w.active, w.idle = t.restBegan, t.rested.Add(-shortSilence)
 	}
 	var revision uint64
+	var settled bool
 	err := w.until(ctx, hold, func(rest time.Duration) (bool, error) {
 		if waited := time.Since(w.began); rest < 0 || waited < hold {
 			return t.excused(waited - hold), nil
@@ -212,13 +217,13 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 		// A write that has just ended may not have reached the history, so look once more after draining.
 		_, err := t.hub.drain(ctx)
 		revision = t.hub.recorder.Latest()
-		w.observeAll()
-		return !w.idle.IsZero(), err
+		settled = w.observeAll() && !w.idle.IsZero()
+		return settled, err
 	})
 	if err != nil {
 		return err
 	}
-	if t.rested, t.restBegan = time.Now(), w.active; w.idle.IsZero() {
+	if t.rested, t.restBegan = time.Now(), w.active; !settled {
 		t.rested = time.Time{}
 	} else if !t.hub.tap.Impaired() {
 		t.hub.recorder.Rest(history.Rest{Revision: revision, At: w.active})

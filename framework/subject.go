@@ -179,7 +179,7 @@ func (s Subject) describe(settings matrix.Settings) (reports.Subject, error) {
 }
 
 func digestFile(path string) (string, error) {
-	file, err := os.Open(path) //nolint:gosec // The subject file names it.
+	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -30,6 +30,7 @@ func (t *trial) tearDown(ctx context.Context) error {
 		fault.Lift()
 	}
 	t.dismissFakes()
+	t.blameTeardown()
 	outcome, everything := t.result.Outcome, func(*program) bool { return true }
 	spent := t.unsettles() || (outcome != reports.Passed && outcome != reports.KnownGap && !t.vacuous)
 	if spent && t.subject().StripFinalizers {
@@ -43,7 +44,7 @@ func (t *trial) tearDown(ctx context.Context) error {
 		}
 	}
 	err := t.clean(ctx)
-	if errors.Is(err, errSubjectEnded) || t.panicked() {
+	if len(t.judgeUptime(nil)) > 0 {
 		// Withdrawing everything at once is a fair test too.
 		spent = true
 		t.blameTeardown()
@@ -57,17 +58,15 @@ func (t *trial) tearDown(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) panicked() bool {
-	return slices.ContainsFunc(t.worker.programs, func(p *program) bool { return p.log.Panic() != "" })
-}
-
-// blameTeardown judges the cell again with an exit or a panic that came while it was being cleaned up.
+// blameTeardown judges the cell again if an exit or a panic has come since it was judged.
 func (t *trial) blameTeardown() {
-	if t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap {
+	breaches := t.judgeUptime(nil)
+	if len(breaches) == 0 || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap) ||
+		slices.ContainsFunc(t.result.Failures, func(failure reports.Failure) bool { return failure.Check == staysUp }) {
 		return
 	}
 	v := verdict{failures: t.result.Failures}
-	for _, breach := range t.judgeUptime(nil) {
+	for _, breach := range breaches {
 		breach.Seen = "during teardown, " + breach.Seen
 		v.add(describeBreach(t.uptimeInvariant(), breach, t.cell.Position), true, "")
 	}
@@ -77,7 +76,7 @@ func (t *trial) blameTeardown() {
 }
 
 func (t *trial) clean(ctx context.Context) error {
-	budget := t.subject().Budgets.Cleanup
+	budget := t.subject().Budgets.Cleanup + t.subject().ReactsWithin
 	for deadline := time.Now().Add(budget); ; {
 		changed := t.hub.recorder.Changed()
 		cell, requests, err := t.snapshot(ctx)

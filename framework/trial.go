@@ -29,6 +29,8 @@ type trial struct {
 	// rested is when the actors last settled, and zero once a step has done anything since.
 	// restBegan is when the silence before that began.
 	rested, restBegan time.Time
+	// restarted is when a process last became ready again, which begins a new silence.
+	restarted time.Time
 	// ends holds the expectations since the last action, which must still be true at the end.
 	ends []matrix.Step
 	// stepRevisions holds the latest revision as each step began.

@@ -27,7 +27,7 @@ func (p *Plan) NewWorker() *Worker { return &Worker{backend: p.options.Backend} 
 // CleanupTime is how long a case may go on after its context has ended.
 func (p *Plan) CleanupTime() time.Duration {
 	subject := p.options.Subject
-	return subject.Budgets.Cleanup + subject.Budgets.Settle + subject.ReactsWithin
+	return subject.Budgets.Cleanup + subject.Budgets.Settle + 3*subject.ReactsWithin
 }
 
 // KubernetesVersion is that of the hub, once there has been one.

@@ -69,7 +69,10 @@ type Role struct {
 	// Reads are the kinds that a program must list or watch before it counts as running.
 	Reads []string `yaml:"reads"`
 	// Writes gives, for each kind, the dotted field paths that the role owns, and maybe "create" and "delete".
+	// A path that ends in ".+" lets it add entries there and change those. It owns the spec of what it creates, and may delete that.
 	Writes map[string][]string `yaml:"writes"`
+	// Intrudes is true for a role whose mere presence changes the course of a cell that does not list it.
+	Intrudes bool `yaml:"intrudes"`
 	// Ownership is the clause that any other write breaks.
 	Ownership string `yaml:"ownership"`
 	// StaysUp is the clause that an exit or a panic breaks.

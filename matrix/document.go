@@ -50,7 +50,7 @@ type File struct {
 
 // ReadFile reads a file from disk, or as much of it as shows that it is too large.
 func ReadFile(path string) (File, error) {
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	file, err := os.Open(path)
 	if err != nil {
 		return File{}, err
 	}

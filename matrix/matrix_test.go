@@ -101,7 +101,7 @@ func TestBadScenarios(t *testing.T) {
 		{scenarioHead + "axes: &loop {a: *loop}", "nested more than 100 deep"},
 		{scenarioHead + "steps:\n  - create: {fixture: policy}", "mine.yaml:7: no step checks anything"},
 		{strings.Replace(step("settle: {}"), "ISSUER-3", "ISSUER-333", 1), `mine.yaml:5: unknown clause "ISSUER-333"`},
-		{step("eventualy: {}"), `mine.yaml:7: unknown key "eventualy"; did you mean "eventually"?`},
+		{step("eventuall: {}"), `mine.yaml:7: unknown key "eventuall"; did you mean "eventually"?`},
 		{step("{settle: {}, converge: {}}"), "mine.yaml:7: a step has exactly one verb"},
 		{step("eventually: {kind: ClusterClaim}"), "mine.yaml:7: say how many objects match"},
 		{step("never: {kind: ClusterClam}"), `mine.yaml:7: unknown kind "ClusterClam"; did you mean "ClusterClaim"?`},

@@ -95,7 +95,7 @@ func (r *Report) Collect(dir string) error {
 }
 
 func readJSON(path string, target any) error {
-	text, err := os.ReadFile(path) //nolint:gosec // The user names the file.
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (r *Report) markdownGaps(m *markdown) {
 		m.line("\n## KNOWN GAP: %s\n", gap.ID)
 		m.line("Reason: %s\n", gap.Reason)
 		if link, err := url.Parse(gap.Link); err == nil && (link.Scheme == "https" || link.Scheme == "http") && !strings.ContainsAny(gap.Link, "<> \n") {
-			fmt.Fprintf(m, "See <%s>\n\n", link)
+			fmt.Fprintf(&m.Builder, "See <%s>\n\n", link)
 		} else {
 			m.line("See %s\n", gap.Link)
 		}
@@ -109,7 +109,7 @@ func (m *markdown) line(format string, values ...string) {
 	for i, value := range values {
 		escaped[i] = escape(value)
 	}
-	fmt.Fprintf(m, format+"\n", escaped...)
+	fmt.Fprintf(&m.Builder, format+"\n", escaped...)
 }
 
 func (m *markdown) row(cells ...string) { m.line(strings.Repeat("| %s ", len(cells))+"|", cells...) }
@@ -126,5 +126,5 @@ func (m *markdown) code(text string) {
 		length = max(length, len(run)+1)
 	}
 	fence := strings.Repeat("`", length)
-	fmt.Fprintf(m, "%stext\n%s\n%s\n\n", fence, strings.TrimRight(printable(text), "\n"), fence)
+	fmt.Fprintf(&m.Builder, "%stext\n%s\n%s\n\n", fence, strings.TrimRight(printable(text), "\n"), fence)
 }

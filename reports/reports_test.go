@@ -21,9 +21,10 @@ func sample(must, should reports.Outcome) *reports.Report {
 	for i, outcome := range []reports.Outcome{must, should} {
 		clause := []string{"M", "S"}[i]
 		result := reports.Result{ID: "c/" + clause, Contract: "c", Clauses: []string{clause, "F"}, Outcome: outcome}
-		if outcome == reports.Failed {
+		switch outcome {
+		case reports.Failed:
 			result.Failures = []reports.Failure{{Clause: clause}}
-		} else if outcome == reports.KnownGap {
+		case reports.KnownGap:
 			result.Failures, result.Gaps = []reports.Failure{{Clause: clause, Gap: "g"}}, []reports.Gap{{ID: "g", Reason: "why"}}
 		}
 		report.Results = append(report.Results, result)

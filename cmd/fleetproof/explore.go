@@ -75,7 +75,7 @@ func reportFinding(command *cobra.Command, request suites.Request, finding *expl
 
 // writeNew picks another name rather than overwrite an earlier finding, which someone may have edited.
 func writeNew(path string, text []byte) (string, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The user names the folder.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, os.ErrExist) {
 		file, err = os.CreateTemp(filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), ".yaml")+"-*.yaml")
 	}

@@ -34,6 +34,8 @@ type Version struct {
 	Revision uint64
 	// At is when the harness learned of the version.
 	At time.Time
+	// Sent is when the request that made the version reached the tap.
+	Sent time.Time
 	// Author is the actor whose request made the version. It is empty for a write that bypassed the tap.
 	Author string
 }

@@ -32,6 +32,7 @@ func issuerMutants() []mutant {
 		{clause: "ISSUER-1", name: "clears-conditions", cell: "claim/issuer-keeps-others-fields", misbehave: sending(claimStatus, set(nil, "status", "conditions"))},
 		{clause: "ISSUER-2", name: "exits", cell: "claim/issue" + kind, misbehave: also(claims, exits)},
 		{clause: "ISSUER-2", name: "recovers-from-panic", cell: "claim/issue" + kind, misbehave: also(claims, recovers)},
+		{clause: "ISSUER-2", name: "exits-in-teardown", cell: "claim/issue" + kind, misbehave: also(policies, func(e event) bool { return e.GetDeletionTimestamp() != nil && exits(e) })},
 		{clause: "ISSUER-3", name: "does-nothing", cell: "claim/issue" + kind, misbehave: dropping(everyWrite)},
 		{clause: "ISSUER-4", name: "raw-match", cell: "claim/join-window" + kind, flags: []string{"--raw-match"}},
 		{clause: "ISSUER-5", name: "always-claims", cell: "claim/keep-searching" + kind, misbehave: alwaysClaims},
@@ -65,7 +66,7 @@ func issuerMutants() []mutant {
 		{clause: "ISSUER-24", name: "keeps-asking", cell: "claim/no-longer-asked/selector=keep-searching", misbehave: alwaysClaims},
 		{clause: "ISSUER-25", name: "no-recheck", cell: "claim/stale-heartbeat", flags: []string{"--no-recheck"}},
 		{clause: "ISSUER-26", name: "deaf-to-heartbeats", cell: "claim/revived-by-heartbeat", misbehave: seeing(clusters, inEach(keepsOldestHeartbeat(), "status", "agentStatus"))},
-		{clause: "ISSUER-27", name: "fights-itself", cell: "claim/claim-gone-unseen", misbehave: also(policies, stripsFinalizers(30))},
+		{clause: "ISSUER-27", name: "fights-itself", cell: "claim/claim-gone-unseen", misbehave: also(policies, flipsAFinalizer(30))},
 	}
 }
 
@@ -83,9 +84,9 @@ func flickers(after time.Duration) func(event) bool {
 	}
 }
 
-func stripsFinalizers(times int) func(event) bool {
+func flipsAFinalizer(times int) func(event) bool {
 	return func(e event) bool {
-		if len(e.GetFinalizers()) > 0 && len(e.GetAnnotations()) > 0 && e.patch(policies, `{"metadata": {"finalizers": null}}`) {
+		if len(e.GetFinalizers()) > 0 && e.patch(policies, `{"metadata": {"finalizers": null}}`) {
 			times--
 		}
 		return times == 0

@@ -4,6 +4,7 @@ import "net/http"
 
 func joinMutants() []mutant {
 	relabels := func(e event) bool { return e.patch(clusters, `{"metadata": {"labels": {"region": null}}}`) }
+	addsLabel := func(e event) bool { return e.patch(clusters, `{"metadata": {"labels": {"tier": "gold"}}}`) }
 	editsSpec := func(e event) bool { return e.patch(channels, `{"spec": {"heartbeatPeriodSeconds": 7}}`) }
 	return []mutant{
 		{clause: "HUB-1", name: "drops-a-label", cell: "claim/hub-invites", misbehave: also(clusters, relabels)},
@@ -12,6 +13,7 @@ func joinMutants() []mutant {
 		{clause: "HUB-4", name: "loses-properties", cell: "claim/hub-relays-reports", misbehave: seeing(channels, unset("status", "properties"))},
 		{clause: "HUB-5", name: "never-asks-to-leave", cell: "claim/hub-asks-to-leave", misbehave: dropping(requests{method: http.MethodPatch, resource: channels})},
 		{clause: "AGENT-1", name: "edits-the-spec", cell: "claim/agent-joins", misbehave: also(channels, editsSpec)},
+		{clause: "AGENT-1", name: "labels-its-cluster", cell: "claim/agent-joins", misbehave: also(clusters, addsLabel)},
 		{clause: "AGENT-2", name: "exits", cell: "claim/agent-joins", misbehave: also(channels, exits)},
 		{clause: "AGENT-3", name: "does-nothing", cell: "claim/agent-joins", misbehave: dropping(everyWrite)},
 		{clause: "AGENT-4", name: "own-period", cell: "claim/agent-heartbeats", misbehave: seeing(channels, set(int64(600), "spec", "heartbeatPeriodSeconds"))},

@@ -29,6 +29,10 @@ func provisionerMutants() []mutant {
 		{clause: "PROVISIONER-6", name: "never-gives-up", cell: "claim/cannot-satisfy", misbehave: dropping(claimStatus)},
 		{clause: "PROVISIONER-7", name: "takes-it-back", cell: "claim/completion-stands", misbehave: also(claims, onceNoted(`{"status": {"conditions": null}}`, "status")), published: true},
 		{clause: "PROVISIONER-8", name: "answers-by-name", cell: "claim/answer-meets-successor", misbehave: sending(claimStatus, unset("metadata", "resourceVersion"))},
+		{
+			clause: "PROVISIONER-8", name: "fails-by-name", cell: "claim/answer-meets-successor",
+			flags: []string{"--mode=Fail"}, misbehave: sending(claimStatus, unset("metadata", "resourceVersion")),
+		},
 		{clause: "PROVISIONER-9", name: "never-lets-go", cell: "claim/withdrawn-unjoined", misbehave: sending(requests{method: http.MethodPatch, resource: claims}, keepsFinalizer)},
 		{clause: "PROVISIONER-10", name: "dotted-names", cell: "claim/joinable-name", misbehave: sending(clusterCreates, set("east.example", "metadata", "name")), published: true},
 	}

@@ -24,6 +24,7 @@ const (
 	clauseRightClaim    = "ISSUER-11"
 	clausePolicyLimit   = "ISSUER-12"
 	clauseFleetLimit    = "ISSUER-13"
+	clauseRotates       = "ISSUER-15"
 	clauseMarker        = "ISSUER-17"
 	clauseNoOrphan      = "ISSUER-19"
 	clauseInvalidPolicy = "ISSUER-23"
@@ -33,6 +34,7 @@ const (
 	clauseNamesCluster  = "PROVISIONER-4"
 	clauseOneCluster    = "PROVISIONER-5"
 	clauseFinal         = "PROVISIONER-7"
+	clauseOwnClaim      = "PROVISIONER-8"
 	clauseLetsGo        = "PROVISIONER-9"
 )
 
@@ -64,6 +66,7 @@ func Contract() (*framework.Contract, error) {
 			invariant("no-write-loop", "the issuer does not keep undoing its own writes", writeLoops),
 			invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", hollowCompletions),
 			invariant("completed-is-final", "Completed=True is never taken back or repointed", revokedCompletions),
+			invariant("answer-hits-its-claim", "a provisioner's write never lands on a later claim of the same name", strayAnswers),
 			invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", extraClusters),
 		},
 		Convergence: invariant("converges", "nothing is left to do once the faults have lifted", unfinishedWork),

@@ -2,6 +2,7 @@ package claim_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -104,6 +105,7 @@ func TestConvergence(t *testing.T) {
 	for want, lines := range map[string][]string{
 		"":          {wantsEast, claimed, registered, marked("11:00:00")},
 		"ISSUER-3":  {wantsEast},
+		"ISSUER-15": {policy(`{count: 2, terms: ` + east + `}`), claimed, registered, strings.Replace(joined, "2026", "2999", 1), completed},
 		"ISSUER-17": {wantsEast, claimed, registered},
 		"ISSUER-19": {wantsEast, claimed, `scenario ClusterPlacementPolicy app gone`},
 		"ISSUER-24": {wantsEast, claimed, policy(`{terms: ` + west + `}`)},

@@ -3,7 +3,6 @@ package claim
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -24,13 +23,16 @@ func unfinishedWork(s *story) (breaches []history.Breach) {
 	}
 	for _, c := range last.claims {
 		if !s.byHand(c.UID) && c.DeletionTimestamp == nil {
-			clause, fault := lingering(c, last, gate)
+			clause, fault := s.lingering(c, last, gate)
 			add(roleIssuer, clause, fmt.Sprintf("claim %s %s", c.Name, fault))
 		}
 		clause, fault := unanswered(c, last)
 		add(roleProvisioner, clause, fmt.Sprintf("claim %s %s", c.Name, fault))
 	}
 	for _, p := range last.policies {
+		if p.DeletionTimestamp != nil && !last.hasClaim(p) {
+			add(roleIssuer, clauseNoOrphan, fmt.Sprintf("policy %s has no claim left and is still held by %v", p.Name, p.Finalizers))
+		}
 		if s.awaitsClaim(p, last, gate) {
 			add(roleIssuer, clauseIssues, fmt.Sprintf("policy %s lacks a cluster and has no claim, though the limits allow one", p.Name))
 		}
@@ -39,7 +41,7 @@ func unfinishedWork(s *story) (breaches []history.Breach) {
 	return breaches
 }
 
-func lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
+func (s *story) lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
 	p := w.policyOf(c)
 	if p == nil {
 		return clauseNoOrphan, "has outlived its policy"
@@ -51,10 +53,24 @@ func lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
 		return clauseNoLongerAsked, "has terms that its policy no longer asks for"
 	case !slices.ContainsFunc(demands, selection.Demand.WantsClaim) && !overlaps(p, w, gate):
 		return clauseWithdraws, "stands although its selector is satisfied"
+	case s.hasDelivered(c, p, demands):
+		return clauseRotates, "has brought its cluster, and stands in the way of the next claim"
 	case newest != nil && (markerOf(c) == nil || markerOf(c).Before(newest)):
 		return clauseMarker, "has a marker older than the newest cluster"
 	}
 	return "", ""
+}
+
+// hasDelivered reports whether a claim is completed with a cluster that counts now, and that the issuer cannot have counted before.
+func (s *story) hasDelivered(c *claim, p *policy, demands []selection.Demand) bool {
+	name, completed := completedWith(c)
+	counts := func(d selection.Demand) bool { return d.Counts(name) }
+	born := s.born[c.UID]
+	since, at := s.Hub.SinceRest(born)
+	return completed && slices.ContainsFunc(demands, counts) && !slices.ContainsFunc(s.worlds[since:born+1], func(w world) bool {
+		earlier, _ := demandsFor(c, p, w.fleet(), s.gate(at))
+		return slices.ContainsFunc(earlier, counts)
+	})
 }
 
 // overlaps reports whether some cluster counts for two selectors, which the FEP and KubeFleet treat differently.
@@ -84,8 +100,7 @@ func unanswered(c *claim, w world) (clause, fault string) {
 }
 
 func (s *story) awaitsClaim(p *policy, w world, gate selection.Gate) bool {
-	claims := slices.Collect(maps.Values(w.claims))
-	if p.DeletionTimestamp != nil || len(claims) >= s.Settings.Int("claimsPerFleet") || slices.ContainsFunc(claims, func(c *claim) bool { return refersTo(c, p) }) {
+	if p.DeletionTimestamp != nil || len(w.claims) >= s.Settings.Int("claimsPerFleet") || w.hasClaim(p) {
 		return false
 	}
 	demands, _ := selection.Demands(&p.Spec, w.fleet(), gate)

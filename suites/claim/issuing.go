@@ -34,6 +34,9 @@ func needlessClaims(s *story) (breaches []history.Breach) {
 				breach = e.breach(clauseIssues, "issued %s with terms that no selector of its policy has", e.Name())
 			default:
 				breach = e.breach(clauseNoNeedless, "issued %s for a selector that is satisfied or says KeepSearching", e.Name())
+				if slices.ContainsFunc(recent, func(other world) bool { return s.mayIssue(e.after, p, other.healthy(), e.At) }) {
+					breach = e.breach(clauseEligible, "issued %s although a cluster that is only briefly unhealthy satisfies its selector", e.Name())
+				}
 				justified = justified || slices.ContainsFunc(recent, func(other world) bool { return s.mayIssue(e.after, p, other, e.At) })
 			}
 		}

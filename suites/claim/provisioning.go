@@ -43,6 +43,16 @@ func revokedCompletions(s *story) (breaches []history.Breach) {
 	return breaches
 }
 
+// strayAnswers finds a write that was sent before the claim that it changed was even asked for.
+func strayAnswers(s *story) (breaches []history.Breach) {
+	for _, e := range s.claimEvents() {
+		if e.before != nil && e.Author == s.Player(roleProvisioner) && e.Sent.Before(s.versions[s.born[e.before.UID]].Sent) {
+			breaches = append(breaches, e.breach(clauseOwnClaim, "changed %s with a write that was meant for an earlier claim of that name", e.Name()))
+		}
+	}
+	return breaches
+}
+
 // extraClusters counts, since from outside nothing ties a cluster to its claim until that is completed.
 // A cluster that the provisioner has deleted again is not held against it.
 func extraClusters(s *story) (breaches []history.Breach) {

@@ -118,6 +118,16 @@ func (s *story) gate(at time.Time) selection.Gate {
 
 func (w world) fleet() []*cluster { return slices.Collect(maps.Values(w.clusters)) }
 
+// healthy returns the world as an issuer sees it that has no patience with ill health.
+func (w world) healthy() world {
+	w.clusters = maps.Clone(w.clusters)
+	maps.DeleteFunc(w.clusters, func(_ types.UID, c *cluster) bool {
+		agent := c.Status.Agent(clusterv1beta1.MemberAgent)
+		return agent == nil || !meta.IsStatusConditionTrue(agent.Conditions, clusterv1beta1.ConditionHealthy)
+	})
+	return w
+}
+
 func (w world) cluster(name string) *cluster {
 	for _, candidate := range w.clusters {
 		if candidate.Name == name {
@@ -140,6 +150,10 @@ func (w world) policyOf(c *claim) *policy {
 		}
 	}
 	return nil
+}
+
+func (w world) hasClaim(p *policy) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(w.claims)), func(c *claim) bool { return refersTo(c, p) })
 }
 
 // siblings returns the claims that name the same policy as c does, c included.

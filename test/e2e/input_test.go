@@ -23,7 +23,7 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 		u.Expect(u.verify(2, arguments...)).To(MatchRegexp(cause))
 		u.Expect(stale).NotTo(BeAnExistingFile(), "an older report must not look current")
 	}
-	refuses(`unknown subject "hardend"; did you mean "hardened"`, "--subject", "hardend")
+	refuses(`unknown subject "hardenedd"; did you mean "hardened"`, "--subject", "hardenedd")
 	refuses(`nowhere.yaml: no such file`, "--subject", "nowhere.yaml")
 	refuses(`subject.yaml:8: unknown key "crd"`, "--subject", u.subject("issuer", "[sh]", "crd: x"))
 	refuses(`subject.yaml:6: process issuer: .*missing: no such file`, "--subject", u.subject("issuer", "[./missing]", ""))

@@ -150,3 +150,9 @@ func TestASubjectsFinalizerIsNotStripped(t *testing.T) {
 	u.Expect(u.verify(2, "--subject", u.subject("provisioner", "[./provisioner.py]", "budgets: {cleanup: 1s}"), "--cell", "claim/fulfil")).
 		To(MatchRegexp(`(?s)objects are left behind after 1s.*MemberCluster script-\S+, finalizers \[example.com/billing\]`))
 }
+
+func TestOneProcessInTwoRolesCannotRunCellsThatNeedOneAbsent(t *testing.T) {
+	u := newUser(t)
+	u.Expect(u.run(0, binary, "list", "--subject", u.subject("issuer, provisioner", "[sh]", ""), "--cell", "claim/reissue")).
+		To(ContainSubstring("unsupported: it needs there to be no provisioner"))
+}

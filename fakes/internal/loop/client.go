@@ -71,13 +71,9 @@ func send[T client.Object](object T, change func(T), write func(T, client.Patch)
 func Delete(ctx context.Context, c client.Client, object client.Object) error {
 	uid := object.GetUID()
 	err := c.Delete(ctx, object.DeepCopyObject().(client.Object), client.Preconditions{UID: &uid})
-	if !apierrors.IsConflict(err) {
-		return client.IgnoreNotFound(err)
+	if apierrors.IsConflict(err) {
+		// A successor has the name.
+		return nil
 	}
-	// A conflict usually means that a successor has the name, but a proxy or a webhook can answer so too.
-	current := object.DeepCopyObject().(client.Object)
-	if getErr := c.Get(ctx, client.ObjectKeyFromObject(object), current); getErr != nil || current.GetUID() != uid {
-		return client.IgnoreNotFound(getErr)
-	}
-	return err
+	return client.IgnoreNotFound(err)
 }

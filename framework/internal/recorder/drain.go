@@ -121,33 +121,33 @@ func (r *Recorder) History(ctx context.Context, from *tap.Tap) (*history.Cluster
 // attribute relies on the tap logging the writes to one object in the order in which they were applied:
 // the first to be answered with a revision made it, and later ones changed nothing.
 func attribute(versions []history.Version, requests []tap.Request) {
-	writers, creators, removers, sweepers := map[uint64]string{}, map[string]string{}, map[string]string{}, map[string]string{}
+	writers, creators, removers, sweepers := map[uint64]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}
 	for _, request := range requests {
 		switch {
 		case !request.Applied() || request.Kind == "":
 		case request.Verb == tap.VerbCreate:
 			// With generateName the tap cannot order a create against other writes.
-			creators[request.UID] = request.Actor
+			creators[request.UID] = request
 		case request.Verb == tap.VerbDelete && request.Name == "":
-			sweepers[request.Kind] = request.Actor
+			sweepers[request.Kind] = request
 		case request.Removed:
-			removers[request.UID] = request.Actor
+			removers[request.UID] = request
 		default:
-			writers[request.Revision] = cmp.Or(writers[request.Revision], request.Actor)
+			writers[request.Revision] = cmp.Or(writers[request.Revision], request)
 		}
 	}
 	for i := range versions {
 		version, uid := &versions[i], string(versions[i].Object.GetUID())
+		cause := writers[version.Revision]
 		switch version.Change {
 		case history.Created:
-			version.Author = cmp.Or(creators[uid], writers[version.Revision])
-		case history.Updated:
-			version.Author = writers[version.Revision]
+			cause = cmp.Or(creators[uid], cause)
 		case history.Removed:
-			version.Author = removers[uid]
+			cause = removers[uid]
 		}
 		if version.Deletes() {
-			version.Author = cmp.Or(version.Author, sweepers[version.Kind])
+			cause = cmp.Or(cause, sweepers[version.Kind])
 		}
+		version.Author, version.Sent = cause.Actor, cause.Started
 	}
 }

@@ -178,11 +178,11 @@ func (r *Recorder) Rest(rest history.Rest) {
 	r.rests = append(r.rests, rest)
 }
 
-// Reset starts a new history. Call it when no object is live.
+// Reset starts a new history. It keeps that of any object that is still live, so that no version lacks its past.
 func (r *Recorder) Reset() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.versions, r.rests = nil, nil
+	r.versions, r.rests = slices.DeleteFunc(r.versions, func(version history.Version) bool { return r.live[version.Object.GetUID()] == nil }), nil
 	clear(r.removed)
 }
 

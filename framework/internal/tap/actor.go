@@ -21,7 +21,7 @@ type Actor struct {
 
 	tap      *Tap
 	token    string
-	lifetime context.Context
+	lifetime context.Context //nolint:containedctx // It is the actor's own span, which its requests are tied to.
 	end      context.CancelFunc
 
 	activity Activity
@@ -125,7 +125,6 @@ func (a *Actor) begin(request *Request) (finish func()) {
 		if request.Writes() || request.Failed() {
 			t.requests = append(t.requests, *request)
 		}
-		t.revision = max(t.revision, request.Revision)
 		delete(t.writing, request)
 		close(finished)
 	}

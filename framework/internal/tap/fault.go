@@ -121,7 +121,7 @@ func (f *Fault) selects(request *Request) bool {
 	case "status":
 		return request.Writes() && request.Subresource == "status"
 	}
-	return request.Verb == f.Verb && request.Subresource != "status"
+	return (request.Verb == f.Verb || (request.applies && f.Verb == VerbCreate)) && request.Subresource != "status"
 }
 
 func (t *Tap) hold(actor, kind string) *Fault { return t.inForce(actor, matrix.HoldWatch, kind) }

@@ -47,6 +47,8 @@ type Request struct {
 
 	// heartbeats is true for a kind whose changes may not be activity.
 	heartbeats bool
+	// applies is true for a server-side apply, which may be how an object is created.
+	applies bool
 }
 
 // Writes reports whether the request tries to change something.
@@ -101,7 +103,7 @@ func parse(r *http.Request, kinds []matrix.Kind) Request {
 	case r.Method == http.MethodPost:
 		request.Verb = VerbCreate
 	case r.Method == http.MethodPut || r.Method == http.MethodPatch:
-		request.Verb = VerbUpdate
+		request.Verb, request.applies = VerbUpdate, strings.HasPrefix(r.Header.Get("Content-Type"), "application/apply-patch")
 	case r.Method == http.MethodDelete:
 		request.Verb = VerbDelete
 	case watching:

@@ -41,7 +41,6 @@ type Tap struct {
 	faults   []*Fault
 	requests []Request
 	writing  map[*Request]chan struct{}
-	revision uint64
 }
 
 // Start proxies to the API server that upstream points at, with upstream's credentials.

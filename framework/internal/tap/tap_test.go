@@ -130,6 +130,11 @@ func watchFaults(r rig) {
 	r.Expect(watcher.Activity().Owed).To(BeEmpty())
 	inject(matrix.CutWatch)
 	r.Eventually(events).Should(BeClosed())
+
+	r.Expect(writer.Delete(r.t.Context(), created.Name, metav1.DeleteOptions{})).To(Succeed())
+	r.Expect(api.Watch(r.t.Context(), metav1.ListOptions{})).NotTo(BeNil())
+	r.Expect(watcher.Activity().Watches).To(ConsistOf(HaveField("Delivered", BeNumerically(">", revision))),
+		"a watch from the present does not owe a removal that came before it")
 }
 
 func (r rig) withEncoding(actor *tap.Actor) *rest.Config {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,12 +48,6 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 		Partial: request.Namespace != "" || request.Name != "" || query.Get("labelSelector") != "" || query.Get("fieldSelector") != "",
 	}}
 	state.Delivered, _ = strconv.ParseUint(query.Get("resourceVersion"), 10, 64)
-	t.mu.Lock()
-	if state.Delivered == 0 {
-		// Such a watch starts from the present state.
-		state.Delivered = t.revision
-	}
-	t.mu.Unlock()
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -76,6 +71,10 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 		_, _ = io.Copy(w, response.Body)
 		return
 	}
+	if state.Delivered == 0 {
+		// Such a watch starts from the present state, and owes nothing that came before.
+		state.Delivered = t.presentRevision(ctx, r)
+	}
 	t.open(actor, state)
 	t.relay(ctx, w, framer(response.Header.Get("Content-Type"), response.Body), actor, state, request.heartbeats)
 	t.mu.Lock()
@@ -84,6 +83,14 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 	if expired {
 		_, _ = w.Write(expiredEvent(response.Header.Get("Content-Type")))
 	}
+}
+
+func (t *Tap) presentRevision(ctx context.Context, watch *http.Request) uint64 {
+	list := t.outgoing(ctx, watch, nil)
+	list.URL.Path, list.URL.RawPath = strings.Replace(list.URL.Path, "/watch/", "/", 1), ""
+	list.URL.RawQuery, list.Header = "limit=1", http.Header{}
+	reply, _ := t.send(list)
+	return identify(reply.body).revision
 }
 
 func (t *Tap) open(actor *Actor, w *watch) {

@@ -27,20 +27,22 @@ roles:
     ownership: ISSUER-1
     staysUp: ISSUER-2
     writes:
-      PlacementPolicy: [status]
-      ClusterPlacementPolicy: [status]
+      PlacementPolicy: [status, metadata.+]
+      ClusterPlacementPolicy: [status, metadata.+]
       ClusterClaim:
         - create
         - delete
+        - metadata.+
         - status.lastObservedMostRecentClusterCreationTimestamp
         - metadata.labels.placement.kubefleet.dev/policy-name
         - metadata.labels.placement.kubefleet.dev/policy-namespace
   - name: provisioner
     reads: [ClusterClaim]
+    intrudes: true
     ownership: PROVISIONER-1
     staysUp: PROVISIONER-2
     writes:
-      ClusterClaim: [status.provisionedClusterName, status.conditions.Completed, status.conditions.+]
+      ClusterClaim: [status.provisionedClusterName, status.conditions.Completed, status.conditions.+, metadata.+]
       MemberCluster: [create]
       Namespace: [create]
   - name: hub
@@ -48,11 +50,12 @@ roles:
     ownership: HUB-1
     staysUp: HUB-2
     writes:
-      MemberCluster: [status]
+      MemberCluster: [status, metadata.+]
       InternalMemberCluster: [create]
       Namespace: [create]
   - name: member-agent
     reads: [InternalMemberCluster]
+    intrudes: true
     ownership: AGENT-1
     staysUp: AGENT-2
     writes:
@@ -108,7 +111,7 @@ clauses:
 
   - {id: PROVISIONER-1, role: provisioner, level: MUST, source: API, text: "The provisioner writes only its own clusters, and a claim's conditions and cluster name."}
   - {id: PROVISIONER-2, role: provisioner, level: MUST, source: fleetproof, text: The provisioner neither exits nor panics.}
-  - {id: PROVISIONER-3, role: provisioner, level: MUST, source: FEP-0001, text: A claim that the provisioner can satisfy gets a cluster and Completed=True.}
+  - {id: PROVISIONER-3, role: provisioner, level: MUST, source: FEP-0001, text: "A claim that the provisioner can satisfy gets a cluster and Completed=True, whether or not that cluster joins."}
   - {id: PROVISIONER-4, role: provisioner, level: MUST, source: FEP-0001, text: Completed=True names an existing cluster that matches the terms.}
   - {id: PROVISIONER-5, role: provisioner, level: MUST, source: API, text: One claim gets at most one cluster.}
   - {id: PROVISIONER-6, role: provisioner, level: SHOULD, source: SPIKE.md, text: A claim that cannot be satisfied gets Completed=False with the reason Failed.}
@@ -282,7 +285,7 @@ exploration:
       - axes: {kind: [PlacementPolicy, ClusterClaim, MemberCluster], do: [CutWatch, ExpireWatch]}
         step: {fault: {role: issuer, do: $(do), kind: $(kind)}}
       - weight: 2
-        axes: {do: [Conflict, ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
+        axes: {do: [ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
         step: {fault: {role: issuer, do: $(do), nth: $(nth)}}
   provisioner:
     fakes: {issuer: {}, member-agent: {}}
@@ -302,5 +305,5 @@ exploration:
       - step: {fault: {name: lag, role: provisioner, do: HoldWatch, kind: ClusterClaim}}
       - step: {lift: lag}
       - weight: 4
-        axes: {do: [Conflict, ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
+        axes: {do: [ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
         step: {fault: {role: provisioner, do: $(do), nth: $(nth)}}

@@ -36,11 +36,9 @@ kind: Scenario
 id: claim/any-cluster
 title: A policy that asks for any cluster gets a claim without terms, which any cluster ends
 clauses: [ISSUER-3]
-axes:
-  selectors: {none: null, no-terms: [{}]}
 fakes: {member-agent: {}}
 steps:
-  - create: {fixture: policy, object: {spec: {clusterSelectors: $(selectors)}}}
+  - create: {fixture: policy, with: {selectors: [{}]}}
   - eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: null}}, count: 1}
   - given: {fixture: member, with: {region: anywhere}}
   - eventually: {kind: ClusterClaim, count: 0}

@@ -40,18 +40,19 @@ title: A provisioner's finalizer leaves the claim Terminating, with no second cl
 clauses: [ISSUER-12, ISSUER-22]
 labels: [spike]
 needs: {settings: {claimsPerPolicy: 1}, atLeast: {claimsPerFleet: 10}}
-fakes: {provisioner: {mode: Ignore, finalizer: true, gated: true}}
+fakes: {provisioner: {mode: Ignore, finalizer: true, gated: true}, member-agent: {}}
 steps:
   - given: {fixture: claimed}
   - eventually: {of: claim, where: has(object.metadata.finalizers), count: 1}
-  - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: &west [{matchLabels: {region: westus}}]}]}}}
+  - given: {fixture: member}
   - eventually: {of: claim, where: has(object.metadata.deletionTimestamp), count: 1}
+  - patch: {kind: MemberCluster, name: east-1, merge: {metadata: {labels: {region: westus}}}}
   - name: no-second-claim
     holds: {kind: ClusterClaim, count: 1}
   - clause: ISSUER-22
     eventually: {of: policy, match: {status: {activeClusterClaims: 1}}, count: 1}
   - tell: {role: provisioner, do: Release}
-  - eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: *west}}, count: 1}
+  - eventually: {kind: ClusterClaim, where: object.metadata.uid != saved.claim.metadata.uid, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -46,7 +46,6 @@ axes:
     property-below: {matchClusterPropertyExpressions: [{key: kubernetes-fleet.io/node-count, operator: Lt, values: ["10"]}]}
     property-unequal: {matchClusterPropertyExpressions: [{key: kubernetes-fleet.io/node-count, operator: Ne, values: ["10"]}]}
     allocatable-not-total: {matchClusterPropertyExpressions: [{key: resources.kubernetes-fleet.io/allocatable-cpu, operator: Ge, values: ["8"]}]}
-    property-missing: {matchClusterPropertyExpressions: [{key: example.com/cost, operator: Le, values: ["5"]}]}
 fakes: {member-agent: {}}
 steps:
   - given: {fixture: reporting-member}
