@@ -100,8 +100,12 @@ func (f File) documents(kinds ...string) ([]document, error) {
 		if version := yamlfile.Field(node, "apiVersion"); version == nil || version.Value != APIVersion {
 			return nil, documents[i].at("apiVersion").Errorf("the document needs \"apiVersion: %s\"", APIVersion)
 		}
-		if kind := yamlfile.Field(node, "kind"); kind == nil || !slices.Contains(kinds, kind.Value) {
-			return nil, documents[i].at("kind").Errorf("the document needs \"kind: %s\"", strings.Join(kinds, `" or "kind: `))
+		kind := yamlfile.Field(node, "kind")
+		if kind == nil {
+			return nil, documents[i].at().Errorf("the document needs a kind: %s", strings.Join(kinds, " or "))
+		}
+		if !slices.Contains(kinds, kind.Value) {
+			return nil, documents[i].at("kind").Errorf("kind must be %s here, not %q", strings.Join(kinds, " or "), kind.Value)
 		}
 	}
 	return documents, nil

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -58,14 +59,26 @@ func describeSyntax(file string, text []byte, err error) error {
 		return Errorf(file, 1, "%w", err)
 	}
 	line, _ := strconv.Atoi(match[1])
-	var hint string
-	if lines := bytes.Split(text, []byte("\n")); line > 0 {
-		near := bytes.Join(lines[min(line-1, len(lines)):min(line+1, len(lines))], nil)
-		if bytes.Contains(near, []byte("${")) || bytes.Contains(near, []byte("$(")) {
-			hint = ` (inside [...] or {...}, put "${NAME}" and "$(expression)" in quotes)`
+	// The parser's line is where it gave up, which may be one before or after the fault.
+	lines := strings.Split(string(text), "\n")
+	near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+2, len(lines))], "\n")
+	for _, habit := range habits {
+		if habit.pattern.MatchString(near) {
+			return Errorf(file, line, "not valid YAML: %s (%s)", match[2], habit.hint)
 		}
 	}
-	return Errorf(file, line, "not valid YAML: %s%s", match[2], hint)
+	return Errorf(file, line, "not valid YAML: %s", match[2])
+}
+
+// habits are the usual causes of syntax errors that the parser's own message does not name.
+var habits = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile("\u00a0"), "there is a no-break space near here; use a plain one"},
+	{regexp.MustCompile(`[\[{].*\$[{(]`), `inside [...] or {...}, put "${NAME}" and "$(expression)" in quotes`},
 }
 
 type flattener struct {
