@@ -41,7 +41,29 @@ func (t *trial) timeline() []reports.Event {
 	}
 	events = slices.Concat(t.notes, events)
 	slices.SortStableFunc(events, func(a, b reports.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	events = foldRepeats(events)
 	return events[max(len(events)-maxEvents, 0):]
+}
+
+// foldRepeats keeps a write loop from crowding all else out of a timeline.
+func foldRepeats(events []reports.Event) []reports.Event {
+	const shown = 3
+	timeless := func(event reports.Event) reports.Event { event.Seconds = 0; return event }
+	total, seen := map[reports.Event]int{}, map[reports.Event]int{}
+	for _, event := range events {
+		total[timeless(event)]++
+	}
+	var kept []reports.Event
+	for _, event := range events {
+		key := timeless(event)
+		if seen[key]++; seen[key] == shown && total[key] > shown {
+			event.Detail += fmt.Sprintf(" (and %d more times)", total[key]-shown)
+		}
+		if seen[key] <= shown {
+			kept = append(kept, event)
+		}
+	}
+	return kept
 }
 
 // summarize puts first the edits that say most: a condition's status, not its message or times.

@@ -36,6 +36,8 @@ type Version struct {
 	At time.Time
 	// Sent is when the request that made the version reached the tap.
 	Sent time.Time
+	// Delivered is the latest revision of this kind that the author's watches had been sent by then.
+	Delivered uint64
 	// Author is the actor whose request made the version. It is empty for a write that bypassed the tap.
 	Author string
 }

@@ -3,6 +3,7 @@ package historytest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,12 +20,15 @@ import (
 var Now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // Parse reads lines such as "issuer ClusterClaim a {spec: {}}": an author, a kind, a name, and a
-// merge patch in YAML or the word gone. The line "rest" is a rest.
+// merge patch in YAML or the word gone. The line "rest" is a rest, and after the line "lag" no watch delivers anything.
 func Parse(t *testing.T, lines ...string) *history.Cluster {
 	t.Helper()
 	cluster, live := &history.Cluster{}, map[string]*unstructured.Unstructured{}
 	for i, line := range lines {
 		revision := uint64(i + 1)
+		if line == "lag" {
+			continue
+		}
 		if line == "rest" {
 			cluster.Rests = append(cluster.Rests, history.Rest{Revision: revision, At: Now})
 			continue
@@ -32,6 +36,9 @@ func Parse(t *testing.T, lines ...string) *history.Cluster {
 		words := strings.SplitN(line, " ", 4)
 		key := words[1] + "/" + words[2]
 		version := history.Version{Author: words[0], Kind: words[1], Change: history.Updated, Previous: live[key], Object: live[key], Revision: revision, At: Now}
+		if version.Delivered = revision - 1; slices.Contains(lines[:i], "lag") {
+			version.Delivered = uint64(slices.Index(lines, "lag")) //nolint:gosec // It was just found.
+		}
 		if version.Previous == nil {
 			version.Change, version.Object = history.Created, &unstructured.Unstructured{}
 			version.Object.SetKind(words[1])

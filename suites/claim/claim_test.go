@@ -52,6 +52,10 @@ func issued(name, terms string) string {
 	return `issuer ClusterClaim ` + name + ` {spec: {` + reference + `, clusterSelectorTerms: ` + terms + `}}`
 }
 
+func finalized(finalizers string) string {
+	return `issuer ClusterPlacementPolicy app {metadata: {finalizers: ` + finalizers + `}}`
+}
+
 func marked(at string) string {
 	return `issuer ClusterClaim a {status: {lastObservedMostRecentClusterCreationTimestamp: "2026-01-01T` + at + `Z"}}`
 }
@@ -80,6 +84,10 @@ func TestInvariants(t *testing.T) {
 		"rotated":                                   {lines{policy(`{count: 2, terms: ` + east + `}`), claimed, registered, joined, completed, withdrawn}, nil},
 		"withdrawn with its policy":                 {lines{wantsEast, claimed, rest, `scenario ClusterPlacementPolicy app gone`, withdrawn}, nil},
 		"a successor hit":                           {lines{wantsEast, claimed, rest, wantsWest, withdrawn, issued("a", west), withdrawn}, lines{"ISSUER-11"}},
+		"a successor hit in the join window":        {lines{wantsWest, issued("a", west), rest, "lag", wantsEast, withdrawn, claimed, registered, withdrawn}, lines{"ISSUER-11"}},
+		"a successor withdrawn in the join window":  {lines{wantsWest, issued("a", west), rest, wantsEast, withdrawn, claimed, registered, withdrawn}, lines{"ISSUER-4"}},
+		"a write loop":                              {slices.Concat(lines{wantsEast}, slices.Repeat(lines{finalized("[f]"), finalized("null")}, 5)), lines{"ISSUER-27"}},
+		"the same writes, each for a reason":        {slices.Repeat(lines{wantsEast, finalized("[f]"), finalized("null")}, 5), nil},
 		"marker moved back":                         {lines{wantsEast, claimed, registered, marked("11:00:00"), marked("10:59:59")}, lines{"ISSUER-17"}},
 		"marker ahead of the fleet":                 {lines{wantsEast, claimed, registered, marked("11:00:01")}, lines{"ISSUER-17"}},
 		"completed before the cluster exists":       {lines{wantsEast, claimed, completed, registered}, lines{"PROVISIONER-4"}},
@@ -87,7 +95,7 @@ func TestInvariants(t *testing.T) {
 		"completion taken back":                     {lines{wantsEast, claimed, registered, completed, `provisioner ClusterClaim a {status: null}`}, lines{"PROVISIONER-7"}},
 		"two clusters for a claim":                  {lines{wantsEast, claimed, `provisioner MemberCluster p {}`, `provisioner MemberCluster q {}`}, lines{"PROVISIONER-5"}},
 	} {
-		cell := &history.Cell{Hub: historytest.Parse(t, test.history...), Settings: contract.Settings}
+		cell := &history.Cell{Hub: historytest.Parse(t, test.history...), Settings: contract.Settings, Actors: map[string][]string{"issuer": {"issuer"}}}
 		var got lines
 		for _, invariant := range contract.Invariants {
 			for _, breach := range invariant.Judge(cell) {

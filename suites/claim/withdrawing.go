@@ -79,15 +79,19 @@ func (w withdrawal) indexes(p *policy) (indexes []int) {
 func (w withdrawal) judge() history.Breach {
 	raw := w.gate
 	raw.Open = true
+	wrongClaim := w.breach(clauseRightClaim, "withdrew %s, which was still needed, just after an earlier claim of that name had gone", w.Name())
 	switch {
 	case w.justified(w.gate):
 		return history.Breach{}
+	case w.hasRecentNamesake() && w.Delivered < w.story.versions[w.story.born[w.before.UID]].Revision:
+		// Its watch had not shown it this claim yet, so whatever its reason, it meant the earlier one.
+		return wrongClaim
 	case w.justified(raw):
 		return w.breach(clauseEligible, "withdrew %s for a cluster that is not eligible", w.Name())
 	case w.preEmpted():
 		return w.breach(clauseNeededStays, "withdrew %s, which was still needed, while an earlier selector also lacked a cluster", w.Name())
 	case w.hasRecentNamesake():
-		return w.breach(clauseRightClaim, "withdrew %s, which was still needed, just after an earlier claim of that name had gone", w.Name())
+		return wrongClaim
 	}
 	return w.breach(clauseNeededStays, "withdrew %s, which was still needed", w.Name())
 }

@@ -148,6 +148,6 @@ func attribute(versions []history.Version, requests []tap.Request) {
 		if version.Deletes() {
 			cause = cmp.Or(cause, sweepers[version.Kind])
 		}
-		version.Author, version.Sent = cause.Actor, cause.Started
+		version.Author, version.Sent, version.Delivered = cause.Actor, cause.Started, cause.Delivered
 	}
 }

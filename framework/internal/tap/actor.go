@@ -114,6 +114,11 @@ func (a *Actor) begin(request *Request) (finish func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	*inFlight++
+	for _, w := range a.watches {
+		if w.Kind == request.Kind {
+			request.Delivered = max(request.Delivered, w.Delivered)
+		}
+	}
 	if request.Kind != "" && request.Writes() {
 		t.writing[request] = finished
 	}

@@ -34,6 +34,8 @@ type Request struct {
 	DryRun      bool   `json:"dryRun,omitempty"`
 
 	Started time.Time `json:"started"`
+	// Delivered is the latest revision of this kind that the actor's watches had been sent by then.
+	Delivered uint64 `json:"delivered,omitempty"`
 	// Status is the HTTP status, and zero when there was none.
 	Status int `json:"status"`
 	// Fault is what the tap did to the request.
