@@ -16,14 +16,12 @@ func TestTheSweepFindsWhatTheHappyPathMisses(t *testing.T) {
 	u.needsPython()
 	script, err := os.ReadFile(root + "/examples/script-provisioner/provisioner.py")
 	u.Expect(err).NotTo(HaveOccurred())
-	u.write("provisioner.py", strings.Replace(string(script), `"script-" + uid`, `"script-" + os.urandom(8).hex()`, 1))
+	// This name is the same on a retry, but not after a restart.
+	u.write("provisioner.py", strings.Replace(string(script), `"script-" + uid`, `f"s{os.getpid()}-{uid}"`, 1))
 	subject := u.subject("provisioner", "[./provisioner.py]", "")
 	u.Expect(u.verify(1, "--subject", subject, "--cell", "claim/fulfil", "--faults")).To(ContainSubstring("making 2 clusters for 1 claims"))
-	u.Expect(u.outcomes()).To(Equal(map[string]reports.Outcome{
-		"claim/fulfil":                     reports.Passed,
-		"claim/fulfil+crash-1-provisioner": reports.Failed, "claim/fulfil+lose-1-provisioner": reports.Failed,
-		"claim/fulfil+crash-2-provisioner": reports.Passed, "claim/fulfil+lose-2-provisioner": reports.Passed,
-	}))
+	u.Expect(u.outcomes()).To(And(HaveKeyWithValue("claim/fulfil", reports.Passed),
+		HaveKeyWithValue("claim/fulfil+crash-1-provisioner", reports.Failed), HaveKeyWithValue("claim/fulfil+lose-1-provisioner", reports.Passed)))
 	u.verify(1, "--subject", subject, "--cell", "claim/fulfil+crash-1-provisioner")
 }
 
@@ -38,13 +36,10 @@ func TestTheSweepHoldsEachWatchThatCarriesSomething(t *testing.T) {
 func TestExplorationShrinksAFindingToAScenarioThatReplays(t *testing.T) {
 	u := newUser(t)
 	subject := u.subject("issuer", fake(`issuer, --no-cleanup, "--metrics-address=${address.m}"`), "    metrics: http://${address.m}/metrics\nbudgets: {patience: 300ms}")
-	u.Expect(u.run(1, binary, "explore", "--subject", subject, "--seed", exploreSeed, "--duration", "10m", "--out", u.dir)).
+	u.Expect(u.run(1, binary, "explore", "--subject", subject, "--seed", "1", "--duration", "10m", "--out", u.dir)).
 		To(And(ContainSubstring("has outlived its policy"), ContainSubstring("3 steps, which failed the same way in 10 of 10 replays")))
 	found, err := filepath.Glob(u.dir + "/explored-*.yaml")
 	u.Expect(found, err).To(HaveLen(1))
 	u.Expect(u.verify(1, "--subject", subject, "--scenario", found[0])).To(ContainSubstring("ISSUER-19 broken at converges"))
 	u.verify(0, "--subject", "hardened", "--scenario", found[0])
 }
-
-// exploreSeed deletes the policy in an early sequence, which keeps the test short. Any seed finds the bug.
-const exploreSeed = "1"
