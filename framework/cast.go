@@ -162,7 +162,8 @@ func (t *trial) tell(ctx context.Context, step matrix.Step) error {
 		}
 	})
 	cancel()
-	if <-finished; err == nil && !step.Optional {
+	<-finished
+	if err == nil && !step.Optional {
 		err = commandErr
 	}
 	if err != nil {

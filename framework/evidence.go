@@ -56,7 +56,8 @@ func foldRepeats(events []reports.Event) []reports.Event {
 	var kept []reports.Event
 	for _, event := range events {
 		key := timeless(event)
-		if seen[key]++; seen[key] == shown && total[key] > shown {
+		seen[key]++
+		if seen[key] == shown && total[key] > shown {
 			event.Detail += fmt.Sprintf(" (and %d more times)", total[key]-shown)
 		}
 		if seen[key] <= shown {

@@ -40,7 +40,8 @@ func (t *trial) judge(ctx context.Context, stepsErr error) error {
 		verdict.doubts = append(verdict.doubts, stepsErr.Error())
 	}
 	verdict.conclude(&t.result, t.gaps, t.subject().KnownGaps)
-	if t.vacuous = t.swept && t.result.Outcome == reports.Passed && !slices.ContainsFunc(t.faults, (*tap.Fault).Hit); t.vacuous {
+	t.vacuous = t.swept && t.result.Outcome == reports.Passed && !slices.ContainsFunc(t.faults, (*tap.Fault).Hit)
+	if t.vacuous {
 		t.result.Outcome, t.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
 	if t.result.Outcome != reports.Passed && !t.vacuous {
@@ -119,7 +120,8 @@ func (v *verdict) add(failure reports.Failure, bySubject bool, culprit string) {
 // conclude is strict about gaps: each failure must be one that a gap describes, and each gap that names the cell must be seen.
 func (v *verdict) conclude(result *reports.Result, named, all []matrix.Gap) {
 	const maxShown = 5
-	if result.Message = strings.Join(v.doubts[:min(len(v.doubts), maxShown)], "\n"); v.tainted {
+	result.Message = strings.Join(v.doubts[:min(len(v.doubts), maxShown)], "\n")
+	if v.tainted {
 		result.Outcome = reports.Error
 		return
 	}
@@ -128,13 +130,15 @@ func (v *verdict) conclude(result *reports.Result, named, all []matrix.Gap) {
 	shown := map[[3]string]int{}
 	for _, failure := range v.failures {
 		if i := slices.IndexFunc(tolerated, func(gap matrix.Gap) bool { return gap.Explains(failure.Check, failure.Seen) }); i >= 0 {
-			if failure.Gap = tolerated[i].ID; !slices.Contains(result.Gaps, describeGap(tolerated[i])) {
+			failure.Gap = tolerated[i].ID
+			if !slices.Contains(result.Gaps, describeGap(tolerated[i])) {
 				result.Gaps = append(result.Gaps, describeGap(tolerated[i]))
 			}
 		}
 		unexplained = unexplained || failure.Gap == ""
 		sort := [3]string{failure.Clause, failure.Check, failure.Gap}
-		if shown[sort]++; shown[sort] <= maxShown {
+		shown[sort]++
+		if shown[sort] <= maxShown {
 			result.Failures = append(result.Failures, failure)
 		}
 	}

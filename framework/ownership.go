@@ -36,7 +36,8 @@ func ownershipInvariant(contract *matrix.Contract) Invariant {
 func rightsOf(contract *matrix.Contract, roles []string, kind string) (clause string, rights []string) {
 	for _, name := range slices.Backward(roles) {
 		role := contract.Role(name)
-		if rights = append(rights, role.Writes[kind]...); len(role.Writes[kind]) > 0 || (len(rights) == 0 && role.Ownership != "") {
+		rights = append(rights, role.Writes[kind]...)
+		if len(role.Writes[kind]) > 0 || (len(rights) == 0 && role.Ownership != "") {
 			clause = role.Ownership
 		}
 	}

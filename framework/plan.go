@@ -151,7 +151,8 @@ func (p *Plan) filter(applicable []*Case) ([]*Case, error) {
 	for _, c := range chosen {
 		labels = append(labels, c.Labels...)
 	}
-	if chosen = slices.DeleteFunc(chosen, func(c *Case) bool { return !hasLabels(c.Labels) }); len(chosen) == 0 {
+	chosen = slices.DeleteFunc(chosen, func(c *Case) bool { return !hasLabels(c.Labels) })
+	if len(chosen) == 0 {
 		slices.Sort(labels)
 		return nil, fmt.Errorf("the label filter matches no cell of subject %s: %s", subject, suggest.Unknown("label", filter.Label, slices.Compact(labels)))
 	}
@@ -175,7 +176,8 @@ func chooseCells(applicable []*Case, selectors []string) ([]*Case, error) {
 				continue
 			}
 			picked := c
-			if used[selector] = true; isSwept {
+			used[selector] = true
+			if isSwept {
 				var err error
 				if picked, err = c.under(fault); err != nil {
 					return nil, err

@@ -144,7 +144,8 @@ func (w *watchman) observe(actor *tap.Actor, progress map[string]recorder.Progre
 		backoff := min(firstRetry<<min(activity.Failures, 20), longestRetry)
 		w.retry = slices.MaxFunc([]time.Time{w.retry, activity.LastFailure.Add(backoff), activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
 	}
-	if calm = activity.Writing == 0 && (activity.Reading == 0 || polls); !calm {
+	calm = activity.Writing == 0 && (activity.Reading == 0 || polls)
+	if !calm {
 		w.busy = actor.Name + " has a request in flight"
 	}
 	return calm
@@ -223,7 +224,8 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if t.rested, t.restBegan = time.Now(), w.active; !settled {
+	t.rested, t.restBegan = time.Now(), w.active
+	if !settled {
 		t.rested = time.Time{}
 	} else if !t.hub.tap.Impaired() {
 		t.hub.recorder.Rest(history.Rest{Revision: revision, At: w.active})

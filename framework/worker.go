@@ -94,7 +94,8 @@ func (w *Worker) prepare(ctx context.Context, c *Case) (err error) {
 	w.stopPrograms(stopGrace, func(p *program) bool {
 		return !sameCRDs || !slices.Contains(c.processes, p.spec) || p.key != c.processKey(p.spec)
 	})
-	if w.crds = crds; w.hub == nil {
+	w.crds = crds
+	if w.hub == nil {
 		if w.hub, err = openSite(ctx, w.backend, hubName, c.contract, crds); err == nil {
 			w.version = w.hub.version
 		}

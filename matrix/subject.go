@@ -119,12 +119,14 @@ func (s *Subject) checkProcesses(contracts []*Contract) error {
 		process.Name, process.Position = cmp.Or(process.Name, process.Roles[0]), s.source.at("processes", strconv.Itoa(i))
 		for _, role := range process.Roles {
 			at := s.source.at("processes", strconv.Itoa(i), "roles")
-			if faults = append(faults, at.Known("role", role, known)); slices.Contains(roles, role) {
+			faults = append(faults, at.Known("role", role, known))
+			if slices.Contains(roles, role) {
 				faults = append(faults, at.Errorf("role %s is played twice", role))
 			}
 			roles = append(roles, role)
 		}
-		if faults = append(faults, process.Position.checkName("name", process.Name)); slices.Contains(names, process.Name) {
+		faults = append(faults, process.Position.checkName("name", process.Name))
+		if slices.Contains(names, process.Name) {
 			faults = append(faults, process.Position.Errorf("two processes are named %s", process.Name))
 		}
 		names = append(names, process.Name)

@@ -29,7 +29,8 @@ func Main(m *testing.M) {
 	command := fakecmd.New(nil)
 	command.SetArgs(os.Args[2:])
 	err := command.ExecuteContext(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		os.Exit(reports.ExitUnknown)
 	}
 }
@@ -39,7 +40,8 @@ func Main(m *testing.M) {
 func RunSpecs(t *testing.T, request Request) {
 	t.Helper()
 	config, _ := ginkgo.GinkgoConfiguration()
-	if request.Filter.Label = config.LabelFilter; request.Faults {
+	request.Filter.Label = config.LabelFilter
+	if request.Faults {
 		t.Fatal("the fault sweep derives its cells as it goes, so it cannot be a Ginkgo suite: use fleetproof verify --faults")
 	}
 	begin := request.Plan

@@ -153,7 +153,8 @@ func (r Request) Command(cell string) string {
 	}
 	add("--scenario", r.Filter.Scenarios...)
 	set("--thorough", r.Thorough)
-	if add("--cell", cell); cell == "" {
+	add("--cell", cell)
+	if cell == "" {
 		add("--contract", r.Filter.Contracts...)
 		add("--label-filter", r.Filter.Label)
 		add("--cell", r.Filter.Cells...)

@@ -78,7 +78,8 @@ func listCommand() *cobra.Command {
 		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 		command.SetOut(table)
 		for _, c := range plan.Cases {
-			if say(command, "%s\t%s [%s]", c.ID, c.Title, strings.Join(c.Labels, " ")); c.Unsupported != "" {
+			say(command, "%s\t%s [%s]", c.ID, c.Title, strings.Join(c.Labels, " "))
+			if c.Unsupported != "" {
 				say(command, " (unsupported: %s)", c.Unsupported)
 			}
 			say(command, "\n")

@@ -66,7 +66,8 @@ type Provisioner struct {
 
 // Start runs a provisioner until ctx ends.
 func Start(ctx context.Context, config *rest.Config, options Options) (*Provisioner, error) {
-	if options.Mode = cmp.Or(options.Mode, Fulfill); options.Mode != Fulfill && options.Mode != Fail && options.Mode != Ignore {
+	options.Mode = cmp.Or(options.Mode, Fulfill)
+	if options.Mode != Fulfill && options.Mode != Fail && options.Mode != Ignore {
 		return nil, fmt.Errorf("mode %q is not Fulfill, Fail or Ignore", options.Mode)
 	}
 	l, err := loop.New[string](config)

@@ -155,7 +155,8 @@ func pick[T any](random *rand.Rand, choices []T, weight func(T) float64) int {
 	}
 	left := random.Float64() * total
 	for i, choice := range choices {
-		if left -= weight(choice); left < 0 {
+		left -= weight(choice)
+		if left < 0 {
 			return i
 		}
 	}
@@ -170,7 +171,8 @@ func withoutStrayLifts(moves []matrix.Move) []matrix.Move {
 		if move.Lift == "" || inForce[move.Lift] {
 			kept = append(kept, move)
 		}
-		if delete(inForce, move.Lift); move.Fault != nil {
+		delete(inForce, move.Lift)
+		if move.Fault != nil {
 			inForce[move.Fault.Name] = true
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // A finding is returned even with an error, as far as it had been shrunk.
 func (e *explorer) shrink(ctx context.Context, f field, draft matrix.Draft, result reports.Result) (*Finding, error) {
 	target := result.Failures[slices.IndexFunc(result.Failures, func(failure reports.Failure) bool { return failure.Gap == "" })]
-	if draft.Title = "Explored: " + target.Expected; f.contract.Clause(target.Clause).Role == f.role {
+	draft.Title = "Explored: " + target.Expected
+	if f.contract.Clause(target.Clause).Role == f.role {
 		draft.Clause = target.Clause
 	}
 	finding := &Finding{Result: result, Steps: len(draft.Moves) + 1}

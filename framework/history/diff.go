@@ -86,7 +86,8 @@ func prune(value any) any {
 	case map[string]any:
 		pruned := map[string]any{}
 		for key, item := range value {
-			if item = prune(item); item != nil {
+			item = prune(item)
+			if item != nil {
 				pruned[key] = item
 			}
 		}

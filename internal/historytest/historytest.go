@@ -36,7 +36,8 @@ func Parse(t *testing.T, lines ...string) *history.Cluster {
 		words := strings.SplitN(line, " ", 4)
 		key := words[1] + "/" + words[2]
 		version := history.Version{Author: words[0], Kind: words[1], Change: history.Updated, Previous: live[key], Object: live[key], Revision: revision, At: Now}
-		if version.Delivered = revision - 1; slices.Contains(lines[:i], "lag") {
+		version.Delivered = revision - 1
+		if slices.Contains(lines[:i], "lag") {
 			version.Delivered = uint64(slices.Index(lines, "lag")) //nolint:gosec // It was just found.
 		}
 		if version.Previous == nil {

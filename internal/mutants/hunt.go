@@ -145,7 +145,8 @@ func (p schemaPatch) apply(crds framework.CRDs) (framework.CRDs, error) {
 		if err == nil {
 			text, err = patch.Apply(text)
 		}
-		if *version = (apiextensionsv1.CustomResourceDefinitionVersion{}); err == nil {
+		*version = (apiextensionsv1.CustomResourceDefinitionVersion{})
+		if err == nil {
 			err = json.Unmarshal(text, version)
 		}
 		if err != nil {

@@ -45,7 +45,8 @@ func all() []mutant {
 func main() {
 	ctx, stop := process.Interruptible(context.Background())
 	err := run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
 		os.Exit(1)
 	}

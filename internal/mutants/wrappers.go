@@ -79,7 +79,8 @@ func sending(selected requests, change func(object)) fakecmd.Interpose {
 // dropping makes writes dry runs, so that the fake believes in them and nothing happens.
 func dropping(selected requests) fakecmd.Interpose {
 	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
-		if r.URL.RawQuery = "dryRun=All"; r.Method == http.MethodDelete {
+		r.URL.RawQuery = "dryRun=All"
+		if r.Method == http.MethodDelete {
 			// Options in a body would take the place of those in the query.
 			r.Body, r.ContentLength = nil, 0
 		}

@@ -84,7 +84,8 @@ func demandOf(selector placementv1alpha1.ClusterSelector) (Demand, error) {
 		}
 	}
 	if count := selector.Count; count != nil {
-		if demand.All = count.StrVal == placementv1alpha1.CountAll; !demand.All {
+		demand.All = count.StrVal == placementv1alpha1.CountAll
+		if !demand.All {
 			demand.Required = count.IntValue()
 		}
 		if demand.Required < 1 || demand.Required > maxCount {

@@ -21,7 +21,8 @@ func TestScenarios(t *testing.T) {
 	for _, scenario := range contract.Scenarios {
 		for _, cell := range scenario.Cells {
 			g.Expect(framework.LintCell(contract, cell)).To(Succeed())
-			if clauses = append(clauses, cell.Clauses...); slices.Contains(cell.Labels, "spike") {
+			clauses = append(clauses, cell.Clauses...)
+			if slices.Contains(cell.Labels, "spike") {
 				spike = append(spike, cell.ID)
 			}
 		}

@@ -111,7 +111,8 @@ func writeLoops(s *story) (breaches []history.Breach) {
 				continue
 			}
 			field := strings.Join(edit.Path, ".") + " of " + version.Name()
-			if flips[field]++; flips[field] == tooOften {
+			flips[field]++
+			if flips[field] == tooOften {
 				seen := fmt.Sprintf("%s set or cleared %s %d times, with no other party writing", version.Author, field, tooOften)
 				breaches = append(breaches, history.Breach{Clause: clauseNoLoop, Author: version.Author, Seen: seen})
 			}

@@ -46,7 +46,8 @@ func (s *story) weigh(e claimEvent) withdrawal {
 	w := withdrawal{claimEvent: e, story: s, gate: s.gate(at), since: since, claims: s.worlds[max(since, born+1) : e.index+1]}
 	asks := func(p *policy) bool { return p != nil && len(w.indexes(p)) > 0 }
 	for _, earlier := range slices.Backward(s.worlds[:born+1]) {
-		if w.issuedFor = earlier.policyOf(e.before); asks(w.issuedFor) {
+		w.issuedFor = earlier.policyOf(e.before)
+		if asks(w.issuedFor) {
 			break
 		}
 	}

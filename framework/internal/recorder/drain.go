@@ -75,7 +75,8 @@ func (r *Recorder) agrees(kind string, list *unstructured.UnstructuredList) bool
 	listed := map[types.UID]bool{}
 	for i := range list.Items {
 		object := &list.Items[i]
-		if listed[object.GetUID()] = true; !r.foreign[object.GetUID()] && Revision(object) > r.progress[kind].Revision {
+		listed[object.GetUID()] = true
+		if !r.foreign[object.GetUID()] && Revision(object) > r.progress[kind].Revision {
 			return false
 		}
 	}

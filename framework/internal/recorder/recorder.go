@@ -120,13 +120,16 @@ func (r *Recorder) record(kind matrix.Kind, event watch.EventType, object *unstr
 		version.Change = history.Created
 	}
 	progress := r.progress[kind.Kind]
-	if progress.Revision = version.Revision; !r.foreign[uid] && !isHeartbeat(kind, version) {
+	progress.Revision = version.Revision
+	if !r.foreign[uid] && !isHeartbeat(kind, version) {
 		progress.Significant, progress.At = version.Revision, version.At
 	}
-	if r.progress[kind.Kind] = progress; r.foreign[uid] {
+	r.progress[kind.Kind] = progress
+	if r.foreign[uid] {
 		return
 	}
-	if r.live[uid] = object; event == watch.Deleted {
+	r.live[uid] = object
+	if event == watch.Deleted {
 		delete(r.live, uid)
 	}
 	// Watches of different kinds overtake each other, but never by much.

@@ -49,7 +49,8 @@ func (t *Tap) Inject(fault *Fault) {
 			if actor.Name != fault.Actor || (w.Kind != fault.Kind && fault.Do != matrix.Partition) {
 				continue
 			}
-			if fault.hit = true; fault.Do != matrix.HoldWatch {
+			fault.hit = true
+			if fault.Do != matrix.HoldWatch {
 				actor.cut(w, fault.Do)
 			}
 		}
@@ -100,7 +101,8 @@ func (t *Tap) meet(request *Request) *Fault {
 		if !fault.Do.OnRequest() || fault.met != nil || !fault.selects(request) {
 			continue
 		}
-		if fault.matched++; fault.matched >= fault.Nth && chosen == nil {
+		fault.matched++
+		if fault.matched >= fault.Nth && chosen == nil {
 			request.Fault = fault.Do
 			met := *request
 			chosen, fault.met, fault.hit = fault, &met, true

@@ -119,7 +119,8 @@ func (t *Tap) isGone(ctx context.Context, write *http.Request, request *Request)
 func (t *Tap) outgoing(ctx context.Context, r *http.Request, body []byte) *http.Request {
 	out := r.Clone(ctx)
 	out.RequestURI, out.TransferEncoding, out.Close, out.ContentLength = "", nil, false, int64(len(body))
-	if out.Body = nil; len(body) > 0 {
+	out.Body = nil
+	if len(body) > 0 {
 		out.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	for _, header := range []string{"Accept-Encoding", "Connection", "Keep-Alive", "Expect"} {

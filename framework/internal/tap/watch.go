@@ -23,7 +23,8 @@ type watch struct {
 
 // cut closes a watch for a fault. The actor is not settled until it watches that kind again.
 func (a *Actor) cut(w *watch, effect matrix.Effect) {
-	if w.expired = effect == matrix.ExpireWatch; w.Kind != "" && !w.Partial {
+	w.expired = effect == matrix.ExpireWatch
+	if w.Kind != "" && !w.Partial {
 		a.owed[w.Kind] = true
 	}
 	a.drop(w)

@@ -97,7 +97,8 @@ func (e expander) text(text string) (any, error) {
 			return result.String() + rest, nil
 		}
 		if strings.HasSuffix(before, "$") {
-			if result.WriteString(before); !e.final {
+			result.WriteString(before)
+			if !e.final {
 				result.WriteString("$")
 			}
 			result.WriteString("(")

@@ -83,17 +83,20 @@ func setScalar(node *yaml.Node, target reflect.Value) string {
 	switch {
 	case target.Type() == reflect.TypeFor[time.Duration]():
 		duration, err := time.ParseDuration(node.Value)
-		if target.SetInt(int64(duration)); err != nil || duration < 0 {
+		target.SetInt(int64(duration))
+		if err != nil || duration < 0 {
 			return "a duration such as 30s"
 		}
 	case target.Kind() == reflect.Int:
 		number, err := strconv.Atoi(node.Value)
-		if target.SetInt(int64(number)); err != nil || number < 0 {
+		target.SetInt(int64(number))
+		if err != nil || number < 0 {
 			return "a whole number"
 		}
 	case target.Kind() == reflect.Bool:
 		word := strings.ToLower(node.Value)
-		if target.SetBool(word == "true"); word != "true" && word != "false" {
+		target.SetBool(word == "true")
+		if word != "true" && word != "false" {
 			return "true or false"
 		}
 	case !IsNull(node):

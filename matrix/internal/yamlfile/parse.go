@@ -87,7 +87,8 @@ type flattener struct {
 }
 
 func (f *flattener) flatten(node *yaml.Node, depth int) (*yaml.Node, error) {
-	if f.nodes++; f.nodes > maxNodes {
+	f.nodes++
+	if f.nodes > maxNodes {
 		return nil, Errorf(f.file, node.Line, "the file has more than %d values once its aliases are expanded", maxNodes)
 	}
 	if depth > maxDepth {
