@@ -3,16 +3,15 @@ CONTROLLER_GEN := bin/controller-gen-v0.20.1
 GOLANGCI_LINT  := bin/golangci-lint-v2.15.0
 
 # Users' text reaches the suite through the environment, so no shell ever reads it.
-export FLEETPROOF_SUBJECT  := $(value SUBJECT)
-export FLEETPROOF_CONTRACT := $(value CONTRACT)
-export FLEETPROOF_LABEL    := $(value LABEL)
-export FLEETPROOF_CELL     := $(value CELL)
-export FLEETPROOF_BACKEND  := $(value BACKEND)
-export FLEETPROOF_THOROUGH := $(value THOROUGH)
-export FLEETPROOF_SLOW     := $(value SLOW)
-export FLEETPROOF_OUT      := $(value OUT)
-unexport SUBJECT CONTRACT LABEL CELL BACKEND THOROUGH SLOW OUT
-export FLEETPROOF_DURATION := $(or $(value DURATION),10m)
+VARIABLES := SUBJECT CONTRACT LABEL CELL BACKEND THOROUGH SLOW OUT DURATION
+define pass-on
+export FLEETPROOF_$(1) := $$(or $$(value $(1)),$$(value FLEETPROOF_$(1)))
+unexport $(1)
+endef
+ifeq ($(origin SUBJECT)$(value SUBJECT),command line)
+$(error SUBJECT is empty; give it a value or leave it out)
+endif
+$(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
 .PHONY: verify-contract test mutants soak lint build generate
 
@@ -29,7 +28,7 @@ mutants:
 
 soak: build
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
-	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$$FLEETPROOF_DURATION" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
+	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run ./...

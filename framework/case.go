@@ -14,8 +14,8 @@ import (
 	"github.com/fleetproof/fleetproof/reports"
 )
 
-// KnownGapLabel is on each case that one of the subject's gaps names.
-const KnownGapLabel = "known-gap"
+// knownGapLabel is on each case that one of the subject's gaps names.
+const knownGapLabel = "known-gap"
 
 // longestTimer is the longest that a cell waits for one of the subject's timers without being asked to.
 const longestTimer = 30 * time.Second
@@ -52,13 +52,10 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 			c.processes = append(c.processes, process)
 		}
 	}
-	c.Labels = slices.Concat(cell.Labels, []string{contract.Name}, cell.Roles(), cell.Clauses)
-	for _, id := range cell.Clauses {
-		c.Labels = append(c.Labels, strings.ToLower(contract.Clause(id).Level))
-	}
+	c.Labels = labelsOf(cell)
 	c.gaps = slices.DeleteFunc(slices.Clone(subject.KnownGaps), func(gap matrix.Gap) bool { return !gap.Names(cell) })
 	if len(c.gaps) > 0 {
-		c.Title, c.Labels = "KNOWN GAP: "+c.Title, append(c.Labels, KnownGapLabel)
+		c.Title, c.Labels = "KNOWN GAP: "+c.Title, append(c.Labels, knownGapLabel)
 	}
 	slices.Sort(c.Labels)
 	c.Labels = slices.Compact(c.Labels)
@@ -140,7 +137,7 @@ func (c *Case) checkScript() error {
 		}
 		if expectation := step.Expectation(); expectation != nil {
 			if _, version := findCRD(c.contract.CRDs, c.contract.Kind(expectation.Target.Kind)); version != nil {
-				if err := match.Possible(expectation.Match, version.Schema.OpenAPIV3Schema); err != nil {
+				if err := match.Possible(expectation.Match, expectation.Where, version.Schema.OpenAPIV3Schema); err != nil {
 					faults = append(faults, step.Position.Errorf("%w", err))
 				}
 			}

@@ -21,6 +21,8 @@ import (
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
+const bundledPrefix = "bundled:"
+
 // crdsFor returns the CRDs that a subject runs on under one contract.
 func (s Subject) crdsFor(contract *Contract) (CRDs, error) {
 	if s.CRDFolder != "" {
@@ -30,7 +32,7 @@ func (s Subject) crdsFor(contract *Contract) (CRDs, error) {
 		return contract.CRDs, nil
 	}
 	at := s.At("crds")
-	if name, isBundled := strings.CutPrefix(s.CRDs, "bundled:"); isBundled {
+	if name, isBundled := strings.CutPrefix(s.CRDs, bundledPrefix); isBundled {
 		return contract.BundledCRDs[name], at.Known("set of CRDs", name, slices.Sorted(maps.Keys(contract.BundledCRDs)))
 	}
 	path, err := placeholders(nil).expand(s.CRDs)

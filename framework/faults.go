@@ -11,11 +11,24 @@ import (
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-func (t *trial) inject(declared matrix.Fault) {
-	fault := &tap.Fault{Fault: declared, Actor: t.actorName(declared.Role)}
+func (t *trial) inject(step matrix.Step) {
+	fault := &tap.Fault{Fault: *step.Fault, Actor: t.actorName(step.Fault.Role)}
+	if !step.Optional {
+		t.required[fault] = step
+	}
 	t.note("injects", string(fault.Do), strings.Join(strings.Fields(fmt.Sprint("for ", fault.Actor, " ", fault.Verb, " ", fault.Kind)), " "))
 	t.faults = append(t.faults, fault)
 	t.hub.tap.Inject(fault)
+}
+
+// checkFaultsHit keeps a cell from passing as if it had been through a fault that never came.
+func (t *trial) checkFaultsHit() error {
+	for _, fault := range t.faults {
+		if step, required := t.required[fault]; required && !fault.Hit() {
+			return fmt.Errorf("%s (%s): the fault met no request or watch; if it need not, add optional: true", step.Name, step.Position)
+		}
+	}
+	return nil
 }
 
 func (t *trial) lift(name string) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -28,6 +29,17 @@ func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
 		cases, settings = append(cases, applicable...), settings.With(contract.Settings)
 	}
 	faults := []error{checkGaps(subject.KnownGaps, cases)}
+	for _, gap := range subject.KnownGaps {
+		if !slices.ContainsFunc(cases, func(c *Case) bool { return gap.Names(c.cell) }) {
+			faults = append(faults, gap.Position.Errorf("gap %s names only cells of roles that the subject does not play", gap.ID))
+		}
+	}
+	for _, contract := range contracts {
+		if strings.HasPrefix(subject.CRDs, bundledPrefix) {
+			_, err := plan.options.Subject.crdsFor(contract)
+			faults = append(faults, err)
+		}
+	}
 	v := placeholders(settings)
 	v.getenv = func(name string) string { return name }
 	for _, process := range subject.Processes {

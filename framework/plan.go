@@ -3,15 +3,11 @@ package framework
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
-
-	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
 	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/internal/suggest"
@@ -127,73 +123,6 @@ func checkGaps(gaps []matrix.Gap, cases []*Case) error {
 		}
 	}
 	return errors.Join(faults...)
-}
-
-func (p *Plan) filter(applicable []*Case) ([]*Case, error) {
-	filter, subject := p.options.Filter, p.options.Subject.Name
-	hasLabels, err := ginkgotypes.ParseLabelFilter(filter.Label)
-	if err != nil {
-		return nil, fmt.Errorf("label filter %q: %s", filter.Label, strings.Join(strings.Fields(ansi.ReplaceAllString(err.Error(), "")), " "))
-	}
-	if len(filter.Scenarios) > 0 {
-		applicable = slices.DeleteFunc(applicable, func(c *Case) bool {
-			return !slices.ContainsFunc(p.options.Scenarios, func(scenario *matrix.Scenario) bool { return c.cell.Matches(scenario.ID) })
-		})
-	}
-	if len(applicable) == 0 {
-		return nil, fmt.Errorf("no cell tests a role that subject %s plays", subject)
-	}
-	chosen, err := chooseCells(applicable, filter.Cells)
-	if err != nil {
-		return nil, fmt.Errorf("for subject %s: %w", subject, err)
-	}
-	var labels []string
-	for _, c := range chosen {
-		labels = append(labels, c.Labels...)
-	}
-	chosen = slices.DeleteFunc(chosen, func(c *Case) bool { return !hasLabels(c.Labels) })
-	if len(chosen) == 0 {
-		slices.Sort(labels)
-		return nil, fmt.Errorf("the label filter matches no cell of subject %s: %s", subject, suggest.Unknown("label", filter.Label, slices.Compact(labels)))
-	}
-	return chosen, nil
-}
-
-var ansi = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-func chooseCells(applicable []*Case, selectors []string) ([]*Case, error) {
-	if len(selectors) == 0 {
-		return applicable, nil
-	}
-	var chosen []*Case
-	var ids []string
-	used := map[string]bool{}
-	for _, c := range applicable {
-		ids = append(ids, c.ID)
-		for _, selector := range selectors {
-			cell, fault, isSwept := strings.Cut(selector, sweepSeparator)
-			if !c.cell.Matches(cell) {
-				continue
-			}
-			picked := c
-			used[selector] = true
-			if isSwept {
-				var err error
-				if picked, err = c.under(fault); err != nil {
-					return nil, err
-				}
-			}
-			if !slices.ContainsFunc(chosen, func(other *Case) bool { return other.ID == picked.ID }) {
-				chosen = append(chosen, picked)
-			}
-		}
-	}
-	for _, selector := range selectors {
-		if !used[selector] {
-			return nil, errors.New(suggest.Unknown("cell", selector, ids))
-		}
-	}
-	return chosen, nil
 }
 
 // Report returns the report of a run in which no cell has run yet.

@@ -14,8 +14,8 @@ import (
 // lose-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step.
 const sweepSeparator = "+"
 
-// SweepLabel is on each case that the fault sweep derives.
-const SweepLabel = "sweep"
+// sweepLabel is on each case that the fault sweep derives.
+const sweepLabel = "sweep"
 
 var sweptFault = regexp.MustCompile(`^(?:(crash|lose)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-(.+)$`)
 
@@ -78,7 +78,7 @@ func (c *Case) under(name string) (*Case, error) {
 	number, _ := strconv.Atoi(parts[2] + parts[3])
 	fault := &matrix.Fault{Name: "swept", Role: parts[5]}
 	script, at := *c.script, c.cell.Position
-	inject := matrix.Step{Name: "inject", Position: at, Fault: fault}
+	inject := matrix.Step{Name: "inject", Position: at, Fault: fault, Optional: true}
 	switch steps := script.Steps; {
 	case parts[1] != "":
 		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse}[parts[1]], number
@@ -92,6 +92,6 @@ func (c *Case) under(name string) (*Case, error) {
 	}
 	derived := *c
 	derived.ID, derived.script, derived.swept = c.ID+sweepSeparator+name, &script, true
-	derived.Labels = append(slices.Clip(c.Labels), SweepLabel)
+	derived.Labels = append(slices.Clip(c.Labels), sweepLabel)
 	return &derived, nil
 }

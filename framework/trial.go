@@ -23,6 +23,8 @@ type trial struct {
 
 	standIns []*standIn
 	faults   []*tap.Fault
+	// required holds the faults that have to meet something, with the step of each.
+	required map[*tap.Fault]matrix.Step
 	saved    matrix.Object
 	// cursor is the revision that the steps have reached, and checked where the last expectation ended.
 	cursor, checked uint64
@@ -56,7 +58,7 @@ var errSubjectEnded = errors.New("a process of the subject has ended")
 
 // run returns an error when the worker cannot go on.
 func (t *trial) run(ctx context.Context) error {
-	t.hub, t.began, t.saved = t.worker.hub, time.Now(), matrix.Object{}
+	t.hub, t.began, t.saved, t.required = t.worker.hub, time.Now(), matrix.Object{}, map[*tap.Fault]matrix.Step{}
 	if err := t.assemble(ctx); err != nil {
 		t.dismissFakes()
 		return err
@@ -83,10 +85,10 @@ func (t *trial) play(ctx context.Context) error {
 		}
 		t.stepRevisions = append(t.stepRevisions, t.hub.recorder.Latest())
 		bound, err := t.script.Bind(step, t.saved)
-		if err == nil {
-			err = t.do(ctx, bound)
-		}
 		if err != nil {
+			return err
+		}
+		if err := t.do(ctx, bound); err != nil {
 			return fmt.Errorf("%s (%s): %w", step.Name, step.Position, err)
 		}
 	}
@@ -99,7 +101,7 @@ func (t *trial) play(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return t.checkFaultsHit()
 }
 
 func (t *trial) do(ctx context.Context, step matrix.Step) error {
@@ -127,7 +129,7 @@ func (t *trial) do(ctx context.Context, step matrix.Step) error {
 	case step.Tell != nil:
 		return t.tell(ctx, step)
 	case step.Fault != nil:
-		t.inject(*step.Fault)
+		t.inject(step)
 		return nil
 	case step.Lift != "":
 		t.lift(step.Lift)

@@ -94,7 +94,7 @@ func TestBadScenarios(t *testing.T) {
 		{scenarioHead + "title: Again", `mine.yaml:6: key "title" is already set on line 4`},
 		{scenarioHead + "stepz: []", `mine.yaml:6: unknown key "stepz"; did you mean "steps"?`},
 		{scenarioHead + "labels: [a&b]\nsteps:" + check, `mine.yaml:6: label "a&b" must be`},
-		{scenarioHead + "needs: {settings: {claimsPerFleet: many}}\nsteps:" + check, "mine.yaml:6: setting claimsPerFleet cannot be many"},
+		{scenarioHead + "needs: {settings: {claimsPerFleet: many}}\nsteps:" + check, `mine.yaml:6: setting claimsPerFleet cannot be "many"; it takes a value like 1`},
 		{scenarioHead + "axes: {a: [x, x]}\nsteps:" + check, `mine.yaml:6: axis value "x" is given twice`},
 		{scenarioHead + "axes: {a: &ten [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *ten, c: *ten, d: *ten}\nsteps:" + check, "mine.yaml:6: the axes make more than 5000 cells"},
 		{scenarioHead + bomb, "once its aliases are expanded"},
@@ -115,6 +115,7 @@ func TestBadScenarios(t *testing.T) {
 		{step("delete: {kind: PlacementPolicy, name: app}"), "mine.yaml:7: a PlacementPolicy needs a namespace"},
 		{step("tell: {role: provisioner, do: Release}"), `mine.yaml:7: unknown role under fakes "provisioner"`},
 		{step("fault: {role: issuer, do: HoldWatch}"), `mine.yaml:7: unknown kind ""`},
+		{step("never: {kind: ClusterClaim, name: $(saved.ghost.metadata.name)}"), `mine.yaml:7: unknown saved object "ghost"`},
 		{step("lift: lag"), `mine.yaml:7: unknown fault "lag"`},
 	} {
 		_, _, err := load(*contract, test[0])
@@ -156,7 +157,7 @@ func TestBadSubjects(t *testing.T) {
 		{strings.Replace(subjectHead, "kind: Subject", "kind: subject", 1), `s.yaml:2: kind must be Subject here, not "subject"`},
 		{subjectHead + "reactsWithin: 5", `s.yaml:8: reactsWithin must be a duration such as 30s, not "5"`},
 		{subjectHead + "settings: {claimsPerFleet: 0}", "s.yaml:8: setting claimsPerFleet cannot be 0"},
-		{subjectHead + "settings: {heartbeatTimeout: soon}", "s.yaml:8: setting heartbeatTimeout cannot be soon"},
+		{subjectHead + "settings: {heartbeatTimeout: soon}", `s.yaml:8: setting heartbeatTimeout cannot be "soon"`},
 		{subjectHead + "---\n" + subjectHead, "s.yaml:9: a Subject file holds one document"},
 		{gap("claim/fulfill", "x"), `s.yaml:10: unknown cell "claim/fulfill"; did you mean "claim/fulfil"?`},
 		{gap("claim/fulfil", "("), "s.yaml:11: error parsing regexp"},

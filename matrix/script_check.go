@@ -2,7 +2,10 @@ package matrix
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetproof/fleetproof/matrix/internal/template"
 )
@@ -55,7 +58,8 @@ func (c *scriptCheck) step(step Step) {
 	c.errors = append(c.errors, c.at.checkName("step name", step.Name))
 	c.known("clause of this scenario", step.Clause, c.cell.Clauses)
 	c.require(step.verbs() == 1, "a step has exactly one verb, and this has %d", step.verbs())
-	c.require(step.Acts() || !step.Optional, "optional goes with create, patch, delete or tell")
+	c.require(step.Acts() || step.Fault != nil || !step.Optional, "optional goes with create, patch, delete, tell or fault")
+	c.savedNames(step.node)
 	if step.Expect != "" {
 		c.known("expect", step.Expect, []string{Accepted, Rejected})
 		c.require(step.Acts() && step.Tell == nil && !step.Optional, "expect goes with a create, patch or delete that is not optional")
@@ -83,6 +87,17 @@ func (c *scriptCheck) step(step Step) {
 		c.known("fault", step.Lift, sortedKeys(c.faults))
 	case step.Restart != "":
 		c.known("role under test", step.Restart, c.programRoles())
+	}
+}
+
+var savedName = regexp.MustCompile(`(?:^|[^.\w'"])saved\.\??(\w+)`)
+
+func (c *scriptCheck) savedNames(node *yaml.Node) {
+	for _, match := range savedName.FindAllStringSubmatch(node.Value, -1) {
+		c.known("saved object", match[1], slices.Concat(sortedKeys(c.kinds), sortedKeys(c.faults)))
+	}
+	for _, child := range node.Content {
+		c.savedNames(child)
 	}
 }
 

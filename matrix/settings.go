@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
@@ -55,7 +56,10 @@ func (s Settings) check(at Position, name string, value any) error {
 	given := Settings{name: value}
 	sameType := reflect.TypeOf(value) == reflect.TypeOf(s[name])
 	if !sameType || (s.Duration(name) > 0 && given.Duration(name) <= 0) || (s.Int(name) > 0 && given.Int(name) <= 0) {
-		return at.Errorf("setting %s cannot be %v; it takes a value like %v", name, value, s[name])
+		// Both came from YAML, and JSON is a form of it that fits on a line.
+		wrong, _ := json.Marshal(value)
+		right, _ := json.Marshal(s[name])
+		return at.Errorf("setting %s cannot be %s; it takes a value like %s", name, wrong, right)
 	}
 	return nil
 }

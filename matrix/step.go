@@ -19,7 +19,7 @@ type Step struct {
 	Delete *Target `yaml:"delete"`
 	// Expect makes the API server's answer to a write a check: Accepted or Rejected.
 	Expect string `yaml:"expect"`
-	// Optional skips a write or a message whose object is missing or already there.
+	// Optional skips a write or a message whose object is missing or already there, and lets a fault meet nothing.
 	Optional bool `yaml:"optional"`
 
 	// Eventually waits until an expectation is true.

@@ -19,6 +19,9 @@ func printable(text string) string {
 
 // Line is the result in one line, for live progress.
 func (r Result) Line() string {
+	if r.Outcome == Unsupported {
+		return printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
+	}
 	return printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
 }
 

@@ -168,7 +168,7 @@ func (r Request) Command(cell string) string {
 // and then writes one in which nothing has run, which is what a killed run leaves.
 func (r Request) Begin() (*framework.Plan, error) {
 	if err := reports.Reset(r.Out); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("prepare the output folder: %w", err)
 	}
 	plan, err := r.Plan()
 	if err != nil {

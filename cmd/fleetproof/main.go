@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/internal/fakecmd"
@@ -25,11 +26,12 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	root := &cobra.Command{
-		Use:           "fleetproof",
-		Short:         "Verify that multi-cluster Kubernetes controllers keep a contract",
-		Version:       framework.Version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:               "fleetproof",
+		Short:             "Verify that multi-cluster Kubernetes controllers keep a contract",
+		Version:           framework.Version(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: refuseEmptyFlags,
 	}
 	root.AddCommand(verifyCommand(), exploreCommand(), listCommand(), lintCommand(), reportCommand(), fakecmd.New(nil))
 	ctx, stop := process.Interruptible(context.Background())
@@ -41,6 +43,16 @@ func run() int {
 		return reports.ExitUnknown
 	}
 	return int(code)
+}
+
+// refuseEmptyFlags keeps --subject "$UNSET" from testing the bundled subject and passing.
+func refuseEmptyFlags(command *cobra.Command, _ []string) (err error) {
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" && flag.Name != "label-filter" {
+			err = fmt.Errorf("--%s is empty; give it a value or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 func lintCommand() *cobra.Command {

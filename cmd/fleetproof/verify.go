@@ -47,8 +47,8 @@ func verifyCommand() *cobra.Command {
 	flags.IntVar(&workers, "parallel", 1, "run this many cells at once, each on a hub of its own")
 	flags.StringVar(&request.Out, "out", suites.DefaultOut, "the `folder` for the report")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if workers < 1 || request.Out == "" {
-			return errors.New("--parallel must be at least 1, and --out cannot be empty")
+		if workers < 1 {
+			return errors.New("--parallel must be at least 1")
 		}
 		plan, err := request.Begin()
 		if err != nil {

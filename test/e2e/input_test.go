@@ -31,7 +31,9 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 	refuses(`subject.yaml:8: crds: .* has no CRD for PlacementPolicy`, "--subject", u.subject("issuer", "[sh]", "crds: ."))
 	refuses(`subject.yaml:9: unknown step or invariant "no-orfan"`, "--subject",
 		u.subject("issuer", "[sh]", "knownGaps:\n  - {id: g, cells: [claim/policy-deleted], fails: {no-orfan: x}, reason: r, link: l}"))
-	refuses(`matches no cell .*did you mean "eligibility"`, "--label-filter", "eligibilty")
+	refuses(`did you mean "eligibility"`, "--label-filter", "spike || eligibilty")
+	refuses(`matches no cell`, "--label-filter", "schema && eligibility")
+	refuses(`claim/fulfil tests the provisioner, which subject mine does not play`, "--subject", u.subject("issuer", "[sh]", ""), "--cell", "claim/fulfil")
 	refuses(`label filter "a &&"`, "--label-filter", "a &&")
 	refuses(`unknown cell "claim/fulfill"; did you mean "claim/fulfil"`, "--cell", "claim/fulfill")
 	refuses(`is not crash-N-ROLE`, "--cell", "claim/fulfil+crash-1-issuer")
@@ -39,6 +41,13 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 	refuses(`unknown backend "minikube"`, "--backend", "minikube")
 	refuses(`mine.yaml:6: match.status: unknown field "conditons"`, "--scenario",
 		u.write("mine.yaml", scenarioHead+"id: claim/mine\ntitle: t\nclauses: [ISSUER-3]\nsteps: [{never: {kind: ClusterClaim, match: {status: {conditons: []}}}}]"))
+}
+
+func TestAnUnsetVariableDoesNotSelectTheBundledSubject(t *testing.T) {
+	u := newUser(t)
+	u.Expect(u.verify(2, "--subject", "")).To(ContainSubstring("--subject is empty"))
+	u.Expect(u.run(2, "make", "verify-contract", "SUBJECT=", "OUT="+u.out)).To(ContainSubstring("SUBJECT is empty"))
+	u.Expect(u.run(2, "env", "FLEETPROOF_SUBJECT=it's $(mine)", "make", "verify-contract", "OUT="+u.out)).To(ContainSubstring(`unknown subject "it's $(mine)"`))
 }
 
 func TestASubjectThatCannotStartPassesNothing(t *testing.T) {
@@ -81,4 +90,7 @@ func TestExamplesLint(t *testing.T) {
 	u := newUser(t)
 	u.Expect(u.run(0, "sh", "-c", binary+" lint examples/*/*.yaml suites/subjects/*.yaml")).To(ContainSubstring("hub-agent.yaml: ok"))
 	u.Expect(u.run(2, binary, "lint", u.subject("issuer", `[x, "${setting.claimsPerFleat}"]`, ""))).To(ContainSubstring(`did you mean "setting.claimsPerFleet"`))
+	idleGap := "crds: bundled:hard\nknownGaps: [{id: g, cells: [claim/fulfil], fails: {step-1: x}, reason: r, link: l}]"
+	u.Expect(u.run(2, binary, "lint", u.subject("issuer", "[x]", idleGap))).
+		To(And(ContainSubstring(`:8: unknown set of CRDs "hard"`), ContainSubstring(":9: gap g names only cells of roles")))
 }

@@ -110,7 +110,15 @@ title: A condition that cannot be evaluated is not false
 clauses: [SCHEMA-1]
 steps:
   - create: {fixture: claim}
-  - never: {kind: ClusterClaim, where: object.spec.nothing == 1}
+  - never: {kind: ClusterClaim, where: object.status.provisionedClusterName == "a"}
+---
+`+scenarioHead+`
+id: claim/idle-fault
+title: A fault that meets nothing proves nothing
+clauses: [ISSUER-3]
+steps:
+  - fault: {role: issuer, do: Crash, kind: MemberCluster}
+  - given: {fixture: claimed}
 ---
 `+scenarioHead+`
 id: claim/steers-the-subject
@@ -123,7 +131,7 @@ steps:
 	u.Expect(u.verify(2, "--subject", "hardened", "--scenario", scenarios)).To(ContainSubstring("scenario, not the subject, broke PROVISIONER-4"))
 	u.Expect(u.outcomes()).To(Equal(map[string]reports.Outcome{
 		"claim/lying-step": reports.Error, "claim/misspelt-field": reports.Error, "claim/broken-condition": reports.Error,
-		"claim/steers-the-subject": reports.Unsupported,
+		"claim/idle-fault": reports.Error, "claim/steers-the-subject": reports.Unsupported,
 	}))
 }
 

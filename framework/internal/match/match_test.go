@@ -41,13 +41,14 @@ func TestMismatch(t *testing.T) {
 
 func TestPossibleRefusesWhatCouldNeverMatch(t *testing.T) {
 	g, claim := NewWithT(t), apis.CRDs()[2].Spec.Versions[0].Schema.OpenAPIV3Schema
-	g.Expect(match.Possible(parse(t, `{metadata: {labels: {a: b}}, status: {conditions: [{type: X, status: "True"}]}}`), claim)).To(Succeed())
+	g.Expect(match.Possible(parse(t, `{metadata: {labels: {a: b}}, status: {conditions: [{type: X, status: "True"}]}}`), "object.?status.?conditions.orValue([]).size() > 0", claim)).To(Succeed())
+	g.Expect(match.Possible(nil, "object.?status.?provisionedClustrName.hasValue()", claim)).To(MatchError(ContainSubstring(`did you mean "provisionedClusterName"`)))
 	for want, fault := range map[string]string{
 		`{status: {conditons: []}}`:                  `did you mean "conditions"`,
 		`{metadata: {lables: {}}}`:                   `did you mean "labels"`,
 		`{status: {conditions: [{status: true}]}}`:   "type string here, not true",
 		`{status: {conditions: [{status: "true"}]}}`: `does not allow "true"`,
 	} {
-		g.Expect(match.Possible(parse(t, want), claim)).To(MatchError(ContainSubstring(fault)))
+		g.Expect(match.Possible(parse(t, want), "", claim)).To(MatchError(ContainSubstring(fault)))
 	}
 }

@@ -3,6 +3,7 @@ package match
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,16 +17,36 @@ var metadata = apiextensionsv1.JSONSchemaProps{Type: "object", Properties: map[s
 	"deletionTimestamp": {}, "labels": {}, "annotations": {}, "finalizers": {}, "ownerReferences": {},
 }}
 
-// Possible reports a part of a partial object that no object of a schema could have.
+// Possible reports a part of a partial object, or a field in a condition, that no object of a schema could have.
 // Such a part never matches, so a check that nothing matches would always pass.
-func Possible(want map[string]any, schema *apiextensionsv1.JSONSchemaProps) error {
+func Possible(want map[string]any, where string, schema *apiextensionsv1.JSONSchemaProps) error {
 	root := *schema
 	root.Properties = maps.Clone(schema.Properties)
 	if root.Properties != nil {
 		root.Properties["metadata"] = metadata
 	}
-	return possible("match", want, &root)
+	if err := possible("match", want, &root); err != nil {
+		return err
+	}
+	// An optional field that is misspelt is simply absent, so a condition on it never holds either.
+	for _, chain := range fieldChain.FindAllStringSubmatch(where, -1) {
+		names := strings.Split(strings.ReplaceAll(chain[1], "?", ""), ".")[1:]
+		if chain[2] == "(" {
+			names = names[:len(names)-1]
+		}
+		var partial any
+		for _, name := range slices.Backward(names) {
+			partial = map[string]any{name: partial}
+		}
+		if err := possible("where: object", partial, &root); err != nil {
+			return err
+		}
+	}
+	return nil
 }
+
+// fieldChain matches object.a.?b in CEL, and the parenthesis that makes the last name a method.
+var fieldChain = regexp.MustCompile(`(?:^|[^.\w'"])object((?:\.\??\w+)+)(\(?)`)
 
 func possible(path string, want any, schema *apiextensionsv1.JSONSchemaProps) error {
 	var kind string

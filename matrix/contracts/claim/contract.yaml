@@ -278,15 +278,15 @@ exploration:
         step: {tell: {role: provisioner, do: $(do)}}
       - weight: 5
         axes: {kind: [PlacementPolicy, ClusterClaim, MemberCluster]}
-        step: {fault: {name: lag$(kind), role: issuer, do: HoldWatch, kind: $(kind)}}
+        step: {fault: {name: lag$(kind), role: issuer, do: HoldWatch, kind: $(kind)}, optional: true}
       - weight: 2
         axes: {kind: [PlacementPolicy, ClusterClaim, MemberCluster]}
         step: {lift: lag$(kind)}
       - axes: {kind: [PlacementPolicy, ClusterClaim, MemberCluster], do: [CutWatch, ExpireWatch]}
-        step: {fault: {role: issuer, do: $(do), kind: $(kind)}}
+        step: {fault: {role: issuer, do: $(do), kind: $(kind)}, optional: true}
       - weight: 2
         axes: {do: [ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
-        step: {fault: {role: issuer, do: $(do), nth: $(nth)}}
+        step: {fault: {role: issuer, do: $(do), nth: $(nth)}, optional: true}
   provisioner:
     fakes: {issuer: {}, member-agent: {}}
     start:
@@ -302,8 +302,8 @@ exploration:
           optional: true
       - axes: {name: [app, web]}
         step: {delete: {kind: PlacementPolicy, namespace: team-a, name: $(name)}, optional: true}
-      - step: {fault: {name: lag, role: provisioner, do: HoldWatch, kind: ClusterClaim}}
+      - step: {fault: {name: lag, role: provisioner, do: HoldWatch, kind: ClusterClaim}, optional: true}
       - step: {lift: lag}
       - weight: 4
         axes: {do: [ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
-        step: {fault: {role: provisioner, do: $(do), nth: $(nth)}}
+        step: {fault: {role: provisioner, do: $(do), nth: $(nth)}, optional: true}

@@ -1,0 +1,136 @@
+package framework
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	ginkgotypes "github.com/onsi/ginkgo/v2/types"
+
+	"github.com/fleetproof/fleetproof/internal/suggest"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// filter chooses among the cases that apply. Anything asked for that does not exist or
+// does not apply is an error, since a gate would otherwise lose cells unnoticed.
+func (p *Plan) filter(cases []*Case) ([]*Case, error) {
+	filter, subject := p.options.Filter, p.options.Subject.Name
+	hasLabels, err := p.parseLabelFilter()
+	if err != nil {
+		return nil, fmt.Errorf("label filter %q: %w", filter.Label, err)
+	}
+	for _, scenario := range p.options.Scenarios {
+		if !slices.ContainsFunc(cases, func(c *Case) bool { return c.cell.Matches(scenario.ID) }) {
+			return nil, scenario.Position.Errorf("%w", p.inapplicable(scenario.Cells[0]))
+		}
+	}
+	if len(filter.Scenarios) > 0 {
+		cases = slices.DeleteFunc(cases, func(c *Case) bool {
+			return !slices.ContainsFunc(p.options.Scenarios, func(scenario *matrix.Scenario) bool { return c.cell.Matches(scenario.ID) })
+		})
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("no cell tests a role that subject %s plays", subject)
+	}
+	if len(filter.Cells) > 0 {
+		if cases, err = p.chooseCells(cases); err != nil {
+			return nil, err
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !hasLabels(c.Labels) })
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("label filter %q matches no cell of subject %s", filter.Label, subject)
+	}
+	return cases, nil
+}
+
+func (p *Plan) inapplicable(cell *matrix.Cell) error {
+	return fmt.Errorf("%s tests the %s, which subject %s does not play in this run", cell.ID, strings.Join(cell.Roles(), " and the "), p.options.Subject.Name)
+}
+
+func (p *Plan) allCells() (cells []*matrix.Cell) {
+	for _, contract := range p.options.Contracts {
+		for _, scenario := range contract.Scenarios {
+			cells = append(cells, scenario.Cells...)
+		}
+	}
+	return cells
+}
+
+var (
+	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// labelSyntax matches all of a label filter that is not a label: regular expressions and operators.
+	labelSyntax = regexp.MustCompile(`/[^/]*/|[&|!,()]`)
+)
+
+func (p *Plan) parseLabelFilter() (ginkgotypes.LabelFilter, error) {
+	text := p.options.Filter.Label
+	filter, err := ginkgotypes.ParseLabelFilter(text)
+	if err != nil {
+		return nil, errors.New(strings.Join(strings.Fields(colour.ReplaceAllString(err.Error(), "")), " "))
+	}
+	known := []string{knownGapLabel, sweepLabel}
+	for _, cell := range p.allCells() {
+		known = append(known, labelsOf(cell)...)
+	}
+	for _, label := range labelSyntax.Split(text, -1) {
+		label = strings.TrimSpace(label)
+		if label != "" && !slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(label, other) }) {
+			return nil, errors.New(suggest.Unknown("label", label, known))
+		}
+	}
+	return filter, nil
+}
+
+func labelsOf(cell *matrix.Cell) []string {
+	labels := slices.Concat(cell.Labels, []string{cell.Contract.Name}, cell.Roles(), cell.Clauses)
+	for _, id := range cell.Clauses {
+		labels = append(labels, strings.ToLower(cell.Contract.Clause(id).Level))
+	}
+	return labels
+}
+
+// chooseCells keeps the order of the cases.
+func (p *Plan) chooseCells(cases []*Case) ([]*Case, error) {
+	var chosen []*Case
+	selectors, used := p.options.Filter.Cells, map[string]bool{}
+	for _, c := range cases {
+		for _, selector := range selectors {
+			cell, fault, isSwept := strings.Cut(selector, sweepSeparator)
+			if !c.cell.Matches(cell) {
+				continue
+			}
+			used[selector] = true
+			picked := c
+			if isSwept {
+				var err error
+				if picked, err = c.under(fault); err != nil {
+					return nil, err
+				}
+			}
+			if !slices.ContainsFunc(chosen, func(other *Case) bool { return other.ID == picked.ID }) {
+				chosen = append(chosen, picked)
+			}
+		}
+	}
+	for _, selector := range selectors {
+		if !used[selector] {
+			return nil, p.unusable(selector)
+		}
+	}
+	return chosen, nil
+}
+
+func (p *Plan) unusable(selector string) error {
+	var ids []string
+	selector, _, _ = strings.Cut(selector, sweepSeparator)
+	for _, cell := range p.allCells() {
+		if cell.Matches(selector) {
+			return p.inapplicable(cell)
+		}
+		ids = append(ids, cell.ID)
+	}
+	return errors.New(suggest.Unknown("cell", selector, ids))
+}
