@@ -91,3 +91,9 @@ knownGaps:
     reason: The agent adds its finalizer for a claim in its cache and removes it because a live list shows none, until the cache catches up.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#finalizer-loop
     racy: true
+  - id: cached-limit
+    cells: [claim/limit-with-stale-cache]
+    fails: {policy-limit: claims for a policy whose limit is 1}
+    reason: The agent counts a policy's claims in its cache, which may lack the one that it has just issued.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#cached-limit
+    racy: true

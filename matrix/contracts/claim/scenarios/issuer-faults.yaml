@@ -31,6 +31,22 @@ steps:
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
+id: claim/limit-with-stale-cache
+title: An issuer whose cache lacks its newest claim keeps to the policy's limit
+clauses: [ISSUER-12]
+labels: [faults]
+needs: {settings: {claimsPerPolicy: 1}, atLeast: {claimsPerFleet: 10}}
+paced: true
+steps:
+  - given: {fixture: claimed}
+  - fault: {name: lag, role: issuer, do: HoldWatch, kind: ClusterClaim}
+  - patch: {of: policy, merge: {spec: {clusterSelectors: [{whenUnfulfilled: KeepSearching}, {terms: [{matchLabels: {region: westus}}]}]}}}
+  - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: [{matchLabels: {region: north}}]}]}}}
+  - lift: lag
+  - eventually: {kind: ClusterClaim, count: 1}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
 id: claim/issue-under-fault
 title: A claim is issued once although its create goes wrong
 clauses: [ISSUER-3]
