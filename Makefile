@@ -16,9 +16,10 @@ $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 .PHONY: verify-contract test mutants soak lint build generate
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
+# The Ginkgo CLI would compile into the source tree, which two runs at once would share.
 verify-contract:
 	@out="$${FLEETPROOF_OUT:-fleetproof-report}"; [ ! -e "$$out/.fleetproof" ] || rm -f "$$out/report.json" "$$out/report.md" "$$out/junit.xml"
-	go tool ginkgo --timeout=24h --label-filter="$$FLEETPROOF_LABEL" ./suites
+	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:
 	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 20m ./...

@@ -54,7 +54,7 @@ func (w *Worker) stopPrograms(grace time.Duration, chosen func(*program) bool) {
 }
 
 // Run runs one case, and saves its result if the plan has an output folder.
-// An error means that no further case can be trusted on this worker; the result then says so too.
+// An error means that no further case can be trusted on this worker.
 func (w *Worker) Run(ctx context.Context, c *Case) (reports.Result, error) {
 	result, _, err := w.run(ctx, c)
 	return result, err
