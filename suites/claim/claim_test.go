@@ -65,6 +65,7 @@ func TestInvariants(t *testing.T) {
 	contract, err := claim.Contract()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	wantsEast, wantsWest, claimed := policy(`{terms: `+east+`}`), policy(`{terms: `+west+`}`), issued("a", east)
+	wantsBoth := policy(`{terms: ` + west + `}, {terms: ` + east + `}`)
 	type lines = []string
 	for name, test := range map[string]struct{ history, want lines }{
 		"the whole loop":                            {lines{wantsEast, claimed, registered, completed, marked("11:00:00"), joined, withdrawn}, nil},
@@ -89,6 +90,8 @@ func TestInvariants(t *testing.T) {
 		"a successor withdrawn in the join window":  {lines{wantsWest, issued("a", west), rest, wantsEast, withdrawn, claimed, registered, withdrawn}, lines{"ISSUER-4"}},
 		"a write loop":                              {slices.Concat(lines{wantsEast}, slices.Repeat(lines{finalized("[f]"), finalized("null")}, 5)), lines{"ISSUER-27"}},
 		"the same writes, each for a reason":        {slices.Repeat(lines{wantsEast, finalized("[f]"), finalized("null")}, 5), nil},
+		"pre-empted beside an unjoined cluster":     {lines{wantsBoth, claimed, registered, rest, withdrawn}, lines{"ISSUER-10"}},
+		"a later selector's join window":            {lines{wantsBoth, claimed, rest, registered, withdrawn}, lines{"ISSUER-4"}},
 		"marker moved back":                         {lines{wantsEast, claimed, registered, marked("11:00:00"), marked("10:59:59")}, lines{"ISSUER-17"}},
 		"marker ahead of the fleet":                 {lines{wantsEast, claimed, registered, marked("11:00:01")}, lines{"ISSUER-17"}},
 		"completed before the cluster exists":       {lines{wantsEast, claimed, completed, registered}, lines{"PROVISIONER-4"}},

@@ -87,7 +87,7 @@ func (w withdrawal) judge() history.Breach {
 	case w.hasRecentNamesake() && w.Delivered < w.story.versions[w.story.born[w.before.UID]].Revision:
 		// Its watch had not shown it this claim yet, so whatever its reason, it meant the earlier one.
 		return wrongClaim
-	case w.justified(raw):
+	case w.justified(raw) && (!w.preEmpted() || w.lackedAtFirst(raw)):
 		return w.breach(clauseEligible, "withdrew %s for a cluster that is not eligible", w.Name())
 	case w.preEmpted():
 		return w.breach(clauseNeededStays, "withdrew %s, which was still needed, while an earlier selector also lacked a cluster", w.Name())
@@ -125,6 +125,16 @@ func (w withdrawal) needed(demands []selection.Demand, state world) bool {
 	})
 	// With twin selectors it is not known which the claim was for, so one being satisfied is enough.
 	return len(wanting) >= len(serving) && !slices.ContainsFunc(demands, func(d selection.Demand) bool { return d.MayClaim && !lacks(d) })
+}
+
+// lackedAtFirst reports whether, by a gate's lights, the selector lacked a cluster when the claim was issued
+// or at a later rest. If not, an issuer with that gate would have had no claim left to withdraw.
+func (w withdrawal) lackedAtFirst(gate selection.Gate) bool {
+	born := w.story.born[w.before.UID]
+	return slices.ContainsFunc(w.story.worlds[w.since:max(w.since, born)+1], func(state world) bool {
+		demands, _ := demandsFor(w.before, w.issuedFor, state.fleet(), gate)
+		return slices.ContainsFunc(demands, selection.Demand.WantsClaim)
+	})
 }
 
 func (w withdrawal) preEmpted() bool {
