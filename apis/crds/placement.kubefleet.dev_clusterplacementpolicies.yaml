@@ -198,8 +198,8 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: give a name or a labelSelector, not both
-                    rule: '!has(self.labelSelector) || !has(self.name) || self.name
-                      == '''''
+                    rule: '!has(self.labelSelector) || !has(self.name) || self.name.size()
+                      == 0'
                 maxItems: 10
                 minItems: 1
                 type: array

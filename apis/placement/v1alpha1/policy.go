@@ -93,7 +93,7 @@ const (
 
 // ResourceSelector picks resources to place, by name or by label.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.labelSelector) || !has(self.name) || self.name == ”",message="give a name or a labelSelector, not both"
+// +kubebuilder:validation:XValidation:rule="!has(self.labelSelector) || !has(self.name) || self.name.size() == 0",message="give a name or a labelSelector, not both"
 type ResourceSelector struct {
 	APIGroup   string `json:"apiGroup,omitempty"`
 	APIVersion string `json:"apiVersion"`
