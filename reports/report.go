@@ -24,6 +24,17 @@ type Subject struct {
 	Name     string   `json:"name"`
 	Version  string   `json:"version"`
 	Binaries []Binary `json:"binaries,omitempty"`
+	// Access holds the rights of each process that ran behind the tap.
+	Access []Access `json:"access,omitempty"`
+}
+
+// Access says with which rights a process ran.
+type Access struct {
+	Process string `json:"process"`
+	// ServiceAccount is NAMESPACE/NAME, and empty for a process that ran as admin.
+	ServiceAccount string `json:"serviceAccount,omitempty"`
+	// Forbidden lists what the API server refused it with 403, such as "create memberclusters.cluster.kubernetes-fleet.io".
+	Forbidden []string `json:"forbidden,omitempty"`
 }
 
 // Binary is a program or script that a process of the subject ran.
@@ -41,6 +52,12 @@ type Run struct {
 	DurationSeconds   float64   `json:"durationSeconds"`
 	Backend           string    `json:"backend"`
 	KubernetesVersion string    `json:"kubernetesVersion,omitempty"`
+	// Clusters names the clusters of the topology that the run used, the hub first.
+	Clusters []string `json:"clusters,omitempty"`
+	// Debug is true for a run with --debug, --attach or --repeat, which is partial.
+	Debug bool `json:"debug,omitempty"`
+	// RequireComplete is true when an unsupported cell fails the run.
+	RequireComplete bool `json:"requireComplete,omitempty"`
 	// Thorough is true when each check that something does not happen was held for at least two seconds.
 	Thorough bool `json:"thorough"`
 	// Faults is true when each behavioural cell was also rerun under faults.
@@ -61,6 +78,8 @@ type Filter struct {
 	Cells     []string `json:"cells,omitempty"`
 	// Scenarios are files that ran in place of the bundled scenarios.
 	Scenarios []string `json:"scenarios,omitempty"`
+	// Shard is i/n when the run took only the ith of n shares of the cells. The others are in its results as not-run.
+	Shard string `json:"shard,omitempty"`
 }
 
 // Contract is the verdict on one contract.
@@ -68,6 +87,10 @@ type Contract struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
 	Title   string `json:"title"`
+	// Provisional is true for a contract that upstream has only proposed.
+	Provisional bool `json:"provisional,omitempty"`
+	// Undeclared is true for a provisional contract that the subject does not claim to keep. All its cells are unsupported.
+	Undeclared bool `json:"undeclared,omitempty"`
 	// CRDDigest is sha256:HEX over the specs of the contract's CRDs, as installed.
 	CRDDigest string   `json:"crdDigest"`
 	Roles     []Role   `json:"roles"`
@@ -144,6 +167,8 @@ type Result struct {
 	Failures []Failure `json:"failures,omitempty"`
 	// Gaps are the known gaps that name the cell or explain one of its failures.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// Shard is the i of the share that the cell belongs to, in a run with a shard.
+	Shard int `json:"shard,omitempty"`
 	// Rerun is the command that runs this cell alone.
 	Rerun string `json:"rerun"`
 	// Timeline is the end of the history of a cell that did not pass.
@@ -176,7 +201,9 @@ type Event struct {
 	// Seconds is the time since the cell began.
 	Seconds float64 `json:"seconds"`
 	Actor   string  `json:"actor"`
-	Action  string  `json:"action"`
-	Object  string  `json:"object,omitempty"`
-	Detail  string  `json:"detail,omitempty"`
+	// Cluster is empty for the hub.
+	Cluster string `json:"cluster,omitempty"`
+	Action  string `json:"action"`
+	Object  string `json:"object,omitempty"`
+	Detail  string `json:"detail,omitempty"`
 }
