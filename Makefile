@@ -3,7 +3,8 @@ CONTROLLER_GEN := bin/controller-gen-v0.20.1
 GOLANGCI_LINT  := bin/golangci-lint-v2.15.0
 
 # Users' text reaches the suite through the environment, so no shell ever reads it.
-VARIABLES := SUBJECT CONTRACT LABEL CELL BACKEND THOROUGH SLOW OUT DURATION
+VARIABLES := SUBJECT CONTRACT LABEL CELL MATRIX BACKEND TOPOLOGY NODE_IMAGE KEEP KUBERNETES_VERSION \
+  THOROUGH SLOW REQUIRE_COMPLETE PARALLEL SHARD OUT DURATION
 define pass-on
 export FLEETPROOF_$(1) := $$(or $$(value $(1)),$$(value FLEETPROOF_$(1)))
 unexport $(1)
@@ -18,7 +19,7 @@ $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
 verify-contract:
-	@out="$${FLEETPROOF_OUT:-fleetproof-report}"; [ ! -e "$$out/.fleetproof" ] || rm -f "$$out/report.json" "$$out/report.md" "$$out/junit.xml"
+	@out="$${FLEETPROOF_OUT:-fleetproof-report}"; [ ! -e "$$out/.fleetproof" ] || rm -f "$$out/report.json" "$$out/report.md" "$$out/report.html" "$$out/junit.xml"
 	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:

@@ -6,16 +6,21 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/util/retry"
 )
 
@@ -25,29 +30,42 @@ const (
 	crdPollInterval  = 10 * time.Millisecond
 )
 
-// InstallCRDs creates the definitions, or replaces those that an earlier call made,
-// and returns once the API server enforces them.
+// ErrOtherCRD means that a Shared cluster already has a different definition of the same name.
+var ErrOtherCRD = errors.New("the cluster already has a different one, which fleetproof does not replace")
+
+// InstallCRDs creates the definitions, or replaces those that an earlier call made, and returns once the API server
+// enforces them. On a Shared cluster it replaces no other: it installs the rest, and returns ErrOtherCRD.
 func (c *Cluster) InstallCRDs(ctx context.Context, crds []*apiextensionsv1.CustomResourceDefinition) error {
 	client, err := apiextensionsclient.NewForConfig(c.Config)
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, crd := range crds {
-		group.Go(func() error {
-			if err := installCRD(ctx, client, crd.DeepCopy()); err != nil {
-				return fmt.Errorf("install CRD %s on cluster %s: %w", crd.Name, c.Name, err)
+	var group sync.WaitGroup
+	created, faults := make([]bool, len(crds)), make([]error, len(crds))
+	for i, crd := range crds {
+		group.Go(func() {
+			replaceable := !c.Shared || slices.Contains(c.installed, crd.Name)
+			if created[i], faults[i] = installCRD(ctx, client, crd.DeepCopy(), replaceable); faults[i] != nil {
+				faults[i] = fmt.Errorf("install CRD %s on cluster %s: %w", crd.Name, c.Name, faults[i])
 			}
-			return nil
 		})
 	}
-	return group.Wait()
+	group.Wait()
+	for i, crd := range crds {
+		if created[i] {
+			c.installed = append(c.installed, crd.Name)
+		}
+	}
+	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil && !errors.Is(err, ErrOtherCRD) }); i >= 0 {
+		return faults[i]
+	}
+	return errors.Join(faults...)
 }
 
-func installCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1Client, crd *apiextensionsv1.CustomResourceDefinition) error {
+func installCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1Client, crd *apiextensionsv1.CustomResourceDefinition, replaceable bool) (created bool, err error) {
 	spec, err := json.Marshal(crd.Spec)
 	if err != nil {
-		return err
+		return false, err
 	}
 	sum := sha256.Sum256(spec)
 	digest := hex.EncodeToString(sum[:8])
@@ -58,16 +76,62 @@ func installCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1
 	existing, err := api.Get(ctx, crd.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
-		if _, err := api.Create(ctx, crd, metav1.CreateOptions{}); err != nil {
+		// An interrupt must not leave it unknown whether the definition was made.
+		if _, err := api.Create(context.WithoutCancel(ctx), crd, metav1.CreateOptions{}); err != nil {
+			return false, err
+		}
+		return true, establish(ctx, api, crd.Name)
+	case err != nil:
+		return false, err
+	case !replaceable:
+		if apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(crd); !equality.Semantic.DeepEqual(crd.Spec, existing.Spec) {
+			return false, ErrOtherCRD
+		}
+		return false, nil
+	case existing.Annotations[digestAnnotation] == digest:
+		return false, nil
+	}
+	return false, replaceCRD(ctx, client, crd, digest)
+}
+
+// removeCRDs deletes the definitions that InstallCRDs created, except any whose objects would go with it.
+func (c *Cluster) removeCRDs() error {
+	ctx, cancel := context.WithTimeout(context.Background(), crdTimeout)
+	defer cancel()
+	client, err := apiextensionsclient.NewForConfig(c.Config)
+	if err != nil {
+		return err
+	}
+	api, objects := client.CustomResourceDefinitions(), metadata.NewForConfigOrDie(c.Config)
+	remove := func(name string) error {
+		crd, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
 			return err
 		}
-		return establish(ctx, api, crd.Name)
-	case err != nil:
-		return err
-	case existing.Annotations[digestAnnotation] == digest:
-		return nil
+		version, _ := apihelpers.GetCRDStorageVersion(crd)
+		left, err := objects.Resource(schema.GroupVersionResource{Group: crd.Spec.Group, Version: version, Resource: crd.Spec.Names.Plural}).List(ctx, metav1.ListOptions{Limit: 1})
+		if err == nil && len(left.Items) > 0 {
+			return fmt.Errorf("it still has objects, such as %s", left.Items[0].Name)
+		} else if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+		err = api.Delete(ctx, name, metav1.DeleteOptions{})
+		if err != nil {
+			return err
+		}
+		return wait.PollUntilContextCancel(ctx, crdPollInterval, true, func(ctx context.Context) (bool, error) {
+			_, err := api.Get(ctx, name, metav1.GetOptions{})
+			return false, err
+		})
 	}
-	return replaceCRD(ctx, client, crd, digest)
+	var faults []error
+	for _, name := range c.installed {
+		if err := remove(name); !apierrors.IsNotFound(err) {
+			faults = append(faults, fmt.Errorf("CRD %s is left on cluster %s: %w", name, c.Name, err))
+		}
+	}
+	c.installed = nil
+	return errors.Join(faults...)
 }
 
 // establish waits for a new CRD to be served, and then backdates that:

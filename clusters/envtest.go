@@ -2,6 +2,7 @@ package clusters
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,10 +22,15 @@ const startTimeout = 2 * time.Minute
 type Envtest struct {
 	// Progress is told when binaries are being installed. Nil discards that.
 	Progress io.Writer
+	// Version is a Kubernetes release such as 1.33 or 1.33.4. Empty means the pinned one.
+	Version string
 }
 
 // Name returns "envtest".
 func (Envtest) Name() string { return "envtest" }
+
+// Check refuses a Version that is not one.
+func (e Envtest) Check() error { return binaries.CheckVersion(e.Version) }
 
 // Create starts a control plane that ends with the calling process at the latest.
 func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
@@ -44,7 +50,8 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 	}
 	// Killing the programs is the only way to interrupt envtest's Start.
 	defer context.AfterFunc(ctx, kill)()
-	config, err := startControlPlane(etcd, apiServer)
+	log := &process.Log{}
+	config, err := startControlPlane(etcd, apiServer, log)
 	if err != nil {
 		kill()
 		if ctx.Err() != nil {
@@ -52,14 +59,23 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 		}
 		return nil, fmt.Errorf("start cluster %s: %w", name, err)
 	}
-	return &Cluster{Name: name, Config: config, Delete: func() error { kill(); return nil }}, nil
+	return &Cluster{
+		Name: name, Config: config, Delete: func() error { kill(); return nil }, ControllerManager: e.controllerManager,
+		ExportLogs: func(dir string) error {
+			return errors.Join(os.MkdirAll(dir, 0o750), os.WriteFile(filepath.Join(dir, "kube-apiserver.log"), []byte(log.String()), 0o600))
+		},
+	}, nil
 }
 
 func (e Envtest) find(ctx context.Context, program string) (string, error) {
 	if e.Progress == nil {
-		return binaries.Find(ctx, program, io.Discard)
+		return binaries.Find(ctx, program, e.Version, io.Discard)
 	}
-	return binaries.Find(ctx, program, e.Progress)
+	return binaries.Find(ctx, program, e.Version, e.Progress)
+}
+
+func (e Envtest) controllerManager(ctx context.Context) (string, error) {
+	return e.find(ctx, binaries.ControllerManager)
 }
 
 func (e Envtest) leash(ctx context.Context, program, help string) (*process.Leash, error) {
@@ -70,7 +86,7 @@ func (e Envtest) leash(ctx context.Context, program, help string) (*process.Leas
 	return process.NewLeash(path, help)
 }
 
-func startControlPlane(etcdLeash, apiServerLeash *process.Leash) (*rest.Config, error) {
+func startControlPlane(etcdLeash, apiServerLeash *process.Leash, log *process.Log) (*rest.Config, error) {
 	etcdLog := &process.Log{}
 	etcd := &envtest.Etcd{Path: etcdLeash.Path(), DataDir: filepath.Join(etcdLeash.Dir, "data"), StartTimeout: startTimeout, Out: etcdLog, Err: etcdLog}
 	// A lone member has only itself to wait for before it elects a leader.
@@ -79,7 +95,6 @@ func startControlPlane(etcdLeash, apiServerLeash *process.Leash) (*rest.Config, 
 		return nil, fmt.Errorf("etcd did not start: %w\n%s", err, etcdLog.Tail())
 	}
 
-	log := &process.Log{}
 	server := &envtest.APIServer{
 		Path: apiServerLeash.Path(), CertDir: filepath.Join(apiServerLeash.Dir, "certs"),
 		EtcdURL: etcd.URL, StartTimeout: startTimeout, Out: log, Err: log,

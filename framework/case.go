@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -16,9 +14,6 @@ import (
 
 // knownGapLabel is on each case that one of the subject's gaps names.
 const knownGapLabel = "known-gap"
-
-// longestTimer is the longest that a cell waits for one of the subject's timers without being asked to.
-const longestTimer = 30 * time.Second
 
 // Case is a cell made ready for one subject.
 type Case struct {
@@ -29,6 +24,8 @@ type Case struct {
 	Labels []string
 	// Unsupported says why the case cannot run, if it cannot.
 	Unsupported string
+	// Builds is how many clusters the subject builds in the case.
+	Builds int
 
 	plan     *Plan
 	contract *Contract
@@ -39,6 +36,11 @@ type Case struct {
 	processes []*matrix.Process
 	fakes     map[string]StartFake
 	gaps      []matrix.Gap
+	// members is how many member clusters the case needs, and collected the places that need a garbage collector.
+	members   int
+	collected []string
+	// shard is the share that the case belongs to, in a run with shards.
+	shard int
 	// swept is true for a case that the fault sweep derived from another.
 	swept bool
 }
@@ -52,6 +54,17 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 			c.processes = append(c.processes, process)
 		}
 	}
+	for i := range subject.Processes {
+		if helper := &subject.Processes[i]; len(helper.Roles) == 0 && len(c.processes) > 0 {
+			c.processes = append(c.processes, helper)
+		}
+	}
+	if slices.ContainsFunc(cell.Roles(), func(role string) bool { return contract.Role(role).Builds != "" && c.process(role) != nil }) {
+		c.Builds = cell.Builds
+	}
+	if p.undeclared(contract) {
+		c.lacks("contract %s is provisional, and the subject does not list it under contracts", contract.Name)
+	}
 	c.Labels = labelsOf(cell)
 	c.gaps = slices.DeleteFunc(slices.Clone(subject.KnownGaps), func(gap matrix.Gap) bool { return !gap.Names(cell) })
 	if len(c.gaps) > 0 {
@@ -60,32 +73,17 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 	slices.Sort(c.Labels)
 	c.Labels = slices.Compact(c.Labels)
 
-	c.meetNeeds()
+	c.meetSettings()
 	var err error
 	if c.script, err = cell.Script(c.settings); err != nil {
 		return nil, err
 	}
-	return c, errors.Join(c.cast(), c.checkScript())
+	err = errors.Join(c.cast(), c.checkScript())
+	c.meetClusters()
+	return c, err
 }
 
-func (c *Case) meetNeeds() {
-	options, needs := c.plan.options, c.cell.Needs
-	c.settings = c.contract.Settings.With(options.Subject.Settings)
-	wanted := matrix.Settings{}.With(needs.Settings)
-	for name, least := range needs.AtLeast {
-		wanted[name] = int64(max(least, c.settings.Int(name)))
-	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if !reflect.DeepEqual(wanted[name], c.settings[name]) && len(c.processes) > 0 && !slices.Contains(options.Subject.Adjustable, name) {
-			c.Unsupported = fmt.Sprintf("it needs the setting %s to be %v, and the subject's is %v and not adjustable", name, wanted[name], c.settings[name])
-		}
-	}
-	c.settings = c.settings.With(wanted)
-	asked := options.Slow || slices.ContainsFunc(options.Filter.Cells, c.cell.Matches)
-	if timer := c.settings.Duration(needs.Timer); timer > longestTimer && !asked {
-		c.Unsupported = fmt.Sprintf("it waits for the subject's %s of %s; ask for it with --slow or --cell", needs.Timer, timer)
-	}
-}
+func (c *Case) subject() Subject { return c.plan.options.Subject }
 
 // process returns the running process that plays a role, or nil if a fake plays it or nobody does.
 func (c *Case) process(role string) *matrix.Process {
@@ -106,15 +104,15 @@ func (c *Case) cast() error {
 		if process := c.process(role); process != nil {
 			told := slices.ContainsFunc(c.script.Steps, func(step matrix.Step) bool { return step.Tell != nil && step.Tell.Role == role })
 			if len(options.Values) > 0 || told {
-				c.Unsupported = fmt.Sprintf("it has to steer the %s, which the subject's process %s plays", role, process.Name)
+				c.lacks("it has to steer the %s, which the subject's process %s plays", role, process.Name)
 			} else if !listed && !slices.Contains(c.cell.Roles(), role) && c.contract.Role(role).Intrudes {
-				c.Unsupported = fmt.Sprintf("it needs there to be no %s, which the subject's process %s also plays", role, process.Name)
+				c.lacks("it needs there to be no %s, which the subject's process %s also plays", role, process.Name)
 			}
 			continue
 		}
 		fake, exists := c.contract.Fakes[role]
 		if !exists {
-			c.Unsupported = fmt.Sprintf("it needs a %s, which has no fake", role)
+			c.lacks("it needs a %s, which has no fake", role)
 			continue
 		}
 		var err error
@@ -142,8 +140,11 @@ func (c *Case) checkScript() error {
 				}
 			}
 		}
+		if step.Converge != nil && c.contract.Convergence.Judge == nil {
+			faults = append(faults, step.Position.Errorf("contract %s does not say what it is to converge", c.contract.Name))
+		}
 		if role := crashedRole(step); role != "" && c.process(role) == nil {
-			c.Unsupported = fmt.Sprintf("it restarts the %s, which the subject does not play", role)
+			c.lacks("it restarts the %s, which the subject does not play", role)
 		}
 	}
 	return errors.Join(faults...)
@@ -178,12 +179,25 @@ func (c *Case) lineUp() string {
 	for _, process := range c.processes {
 		parts = append(parts, c.processKey(process))
 	}
-	return strings.Join(parts, "\n")
+	return fmt.Sprint(c.cell.Needs.NewClusters, c.members, c.collected, parts)
+}
+
+// company is the same for cases that can share running fakes too, and empty for one that runs alone.
+func (c *Case) company() string {
+	if !c.script.Concurrent() || c.Unsupported != "" || c.plan.options.Debugger != nil ||
+		slices.ContainsFunc(c.script.Steps, func(step matrix.Step) bool { return step.Tell != nil }) {
+		return ""
+	}
+	company := fmt.Sprint(c.contract.Name, c.lineUp(), c.settings)
+	for _, role := range slices.Sorted(maps.Keys(c.fakes)) {
+		company += fmt.Sprint(role, c.script.Fakes[role].Values)
+	}
+	return company
 }
 
 // processKey differs between cases only when a setting that the process is given does.
 func (c *Case) processKey(process *matrix.Process) string {
-	text, key := fmt.Sprint(process.Command, process.Env), process.Name
+	text, key := textOf(process), fmt.Sprint(process.Name, c.homesOf(process))
 	for _, name := range slices.Sorted(maps.Keys(c.settings)) {
 		if strings.Contains(text, "${setting."+name+"}") {
 			key += " " + name + "=" + c.settings.Text(name)
@@ -195,7 +209,7 @@ func (c *Case) processKey(process *matrix.Process) string {
 func (c *Case) notRun() reports.Result {
 	result := reports.Result{
 		ID: c.ID, Title: c.Title, Contract: c.contract.Name, Clauses: c.cell.Clauses, Labels: c.Labels,
-		Outcome: reports.NotRun, Source: c.cell.Position.String(), Rerun: c.plan.command(c.ID),
+		Outcome: reports.NotRun, Source: c.cell.Position.String(), Rerun: c.plan.command(repeatSuffix.ReplaceAllString(c.ID, "")), Shard: c.shard,
 	}
 	for _, gap := range c.gaps {
 		result.Gaps = append(result.Gaps, describeGap(gap))

@@ -57,7 +57,19 @@ type Company struct {
 }
 
 // StartFake runs a fake until the context ends.
-type StartFake func(context.Context, *rest.Config) (fakes.Fake, error)
+type StartFake func(context.Context, Access) (fakes.Fake, error)
+
+// Access is how a fake reaches its clusters.
+type Access struct {
+	Hub *rest.Config
+	// Home is the cluster that the fake runs on, and HomeName its name. Both are unset
+	// for a role that runs on a member, in a cell that has none.
+	Home     *rest.Config
+	HomeName string
+	// NewCluster brings up a real cluster, and starts on it each role that runs on a member.
+	// It is set in a cell that needs new clusters. Teardown removes any that is left.
+	NewCluster func(ctx context.Context, name string) (remove func() error, err error)
+}
 
 // Command tells a running fake to do something.
 type Command func(context.Context, fakes.Fake) error
@@ -69,9 +81,19 @@ const (
 )
 
 func (c *Contract) invariantNames() []string {
-	names := []string{ownFields, staysUp, c.Convergence.Name}
-	for _, invariant := range c.Invariants {
-		names = append(names, invariant.Name)
+	names := []string{ownFields, staysUp}
+	for _, invariant := range append(c.allInvariants(), c.Convergence) {
+		if invariant.Name != "" {
+			names = append(names, invariant.Name)
+		}
 	}
 	return names
+}
+
+// allInvariants returns those written in CEL, and then those written in Go.
+func (c *Contract) allInvariants() (all []Invariant) {
+	for _, rule := range c.Contract.Invariants {
+		all = append(all, ruleInvariant(c.Contract, rule))
+	}
+	return append(all, c.Invariants...)
 }

@@ -1,116 +1,74 @@
 package framework
 
 import (
-	"bufio"
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
+	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
 const bundledPrefix = "bundled:"
 
-// crdsFor returns the CRDs that a subject runs on under one contract.
+// crdsFor returns the CRDs that a subject runs on under one contract: those that it brings, and the contract's for the rest.
 func (s Subject) crdsFor(contract *Contract) (CRDs, error) {
-	if s.CRDFolder != "" {
-		return readCRDs(s.CRDFolder, contract)
+	brought, source, err := s.brings(contract)
+	if source == "" || err != nil {
+		return contract.CRDs, err
 	}
-	if s.CRDs == "" {
-		return contract.CRDs, nil
+	crds, missing := slices.Clone(brought), []string{}
+	for _, kind := range contract.Kinds {
+		ours, _ := findCRD(contract.CRDs, kind)
+		if _, theirs := findCRD(brought, kind); ours == nil || theirs != nil || kind.Optional {
+			continue
+		}
+		crds, missing = append(crds, ours), append(missing, fmt.Sprintf("%s (%s)", kind.Kind, kind.APIVersion))
+	}
+	if len(missing) == 0 || !contract.Owes(matrix.SchemaRole) {
+		return crds, nil
+	}
+	err = fmt.Errorf("%s has no CRD for %s, which contract %s needs", source, strings.Join(missing, ", "), contract.Name)
+	if s.CRDFolder == "" {
+		err = s.At("crds").Errorf("crds: %w", err)
+	}
+	return nil, err
+}
+
+// brings returns the subject's own CRDs and where they are from, or "" if it has none for the contract.
+func (s Subject) brings(contract *Contract) (crds CRDs, source string, err error) {
+	if s.CRDFolder != "" {
+		crds, err = ReadCRDs(s.CRDFolder)
+		return crds, s.CRDFolder, err
 	}
 	at := s.At("crds")
-	if name, isBundled := strings.CutPrefix(s.CRDs, bundledPrefix); isBundled {
-		return contract.BundledCRDs[name], at.Known("set of CRDs", name, slices.Sorted(maps.Keys(contract.BundledCRDs)))
+	if name, isBundled := strings.CutPrefix(s.CRDs, bundledPrefix); s.CRDs == "" || (isBundled && contract.BundledCRDs == nil) {
+		return nil, "", nil
+	} else if isBundled {
+		return contract.BundledCRDs[name], s.CRDs, at.Known("set of CRDs", name, slices.Sorted(maps.Keys(contract.BundledCRDs)))
 	}
-	path, err := placeholders(nil).expand(s.CRDs)
-	if err == nil {
-		path, err = s.path(s.CRDs, path)
-	}
-	var crds CRDs
-	if err == nil {
-		crds, err = readCRDs(path, contract)
+	if source, err = s.locate(s.CRDs); err == nil {
+		crds, err = ReadCRDs(source)
 	}
 	if err != nil {
-		return nil, at.Errorf("crds: %w", err)
+		return nil, "", at.Errorf("crds: %w", err)
 	}
-	return crds, nil
+	return crds, source, nil
 }
 
-// readCRDs reads a file, or the files of a folder, and requires each of the contract's own kinds.
-func readCRDs(path string, contract *Contract) (CRDs, error) {
-	files := []string{path}
-	if entries, err := os.ReadDir(path); err == nil {
-		files = nil
-		for _, entry := range entries {
-			if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
-				files = append(files, filepath.Join(path, entry.Name()))
-			}
-		}
-	}
-	var crds CRDs
-	for _, file := range files {
-		found, err := readCRDFile(file)
-		if err != nil {
-			return nil, err
-		}
-		for _, crd := range found {
-			if slices.ContainsFunc(crds, func(other *apiextensionsv1.CustomResourceDefinition) bool { return other.Name == crd.Name }) {
-				return nil, fmt.Errorf("%s defines %s a second time", file, crd.Name)
-			}
-			crds = append(crds, crd)
-		}
-	}
-	var missing []string
-	for _, kind := range contract.Kinds {
-		if _, version := findCRD(crds, kind); version == nil {
-			if ours, _ := findCRD(contract.CRDs, kind); ours != nil {
-				missing = append(missing, fmt.Sprintf("%s (%s)", kind.Kind, kind.APIVersion))
-			}
-		}
-	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("%s has no CRD for %s, which contract %s needs", path, strings.Join(missing, ", "), contract.Name)
-	}
-	return crds, nil
-}
-
-func readCRDFile(path string) (CRDs, error) {
-	text, err := os.ReadFile(path)
+// ReadCRDs returns the definitions in a file, or in the files of a folder.
+func ReadCRDs(path string) (CRDs, error) {
+	objects, err := manifest.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	var crds CRDs
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))))
-	for number := 1; ; number++ {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return crds, nil
-		}
-		var header struct{ Kind string }
-		if err == nil {
-			err = yaml.Unmarshal(document, &header)
-		}
-		if err == nil && header.Kind == "CustomResourceDefinition" {
-			crds = append(crds, &apiextensionsv1.CustomResourceDefinition{})
-			err = yaml.Unmarshal(document, crds[len(crds)-1])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: document %d: %w", path, number, err)
-		}
-	}
+	crds, _, err := manifest.SplitCRDs(objects)
+	return crds, err
 }
 
 // findCRD returns the CRD that serves a kind and its version, or nils.

@@ -19,6 +19,7 @@ import (
 // replay steps through the states of one kind, and weighs an expectation at each.
 type replay struct {
 	trial       *trial
+	track       *track
 	expectation matrix.Expectation
 	uid         types.UID
 	// at is the revision of the present state, and next the index of the version that follows it.
@@ -29,16 +30,19 @@ type replay struct {
 	objects map[types.UID]*unstructured.Unstructured
 }
 
-func (t *trial) replayFrom(expectation matrix.Expectation, revision uint64) *replay {
-	r := &replay{trial: t, expectation: expectation, at: revision, misses: map[types.UID]string{}, objects: map[types.UID]*unstructured.Unstructured{}}
-	r.expectation.Target, r.uid = t.resolve(expectation.Target)
+func (t *trial) replayFrom(step matrix.Step, revision uint64) *replay {
+	r := &replay{
+		trial: t, track: t.track(step), expectation: *step.Expectation(), at: revision,
+		misses: map[types.UID]string{}, objects: map[types.UID]*unstructured.Unstructured{},
+	}
+	r.expectation.Target, r.uid = t.resolve(r.expectation.Target)
 	return r
 }
 
 // seek moves on until the expectation's truth is the given one, and reports whether it came to that.
 // It stays at that state, or else at the last.
 func (r *replay) seek(truth bool) (bool, error) {
-	versions := r.trial.hub.recorder.Versions(r.expectation.Target.Kind)
+	versions := r.track.view.Versions(r.expectation.Target.Kind)
 	for ; r.next < len(versions) && versions[r.next].Revision <= r.at; r.next++ {
 		r.apply(versions[r.next])
 	}
@@ -124,11 +128,12 @@ func (r *replay) seen() string {
 }
 
 func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
-	if _, err := t.hub.drain(ctx); err != nil {
+	if err := t.stage.drain(ctx); err != nil {
 		return err
 	}
-	r := t.replayFrom(*step.Eventually, max(t.cursor, t.checked))
-	found, err := t.await(ctx, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) { return r.seek(true) })
+	track := t.track(step)
+	r := t.replayFrom(step, max(track.cursor, track.checked))
+	found, err := t.await(ctx, step, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) { return r.seek(true) })
 	if err != nil {
 		return err
 	}
@@ -136,18 +141,20 @@ func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
 		return t.fail(step, r.expected("eventually"), r.seen())
 	}
 	r.save()
-	t.cursor, t.checked = r.at, r.at
-	return nil
+	track.cursor, track.checked = r.at, r.at
+	return t.advance(ctx, track)
 }
 
 // holds looks at every state until the subject has settled, so a breach that lasts a moment is seen.
 func (t *trial) holds(ctx context.Context, step matrix.Step) error {
-	r := t.replayFrom(*step.Expectation(), t.cursor)
+	track := t.track(step)
+	r := t.replayFrom(step, track.cursor)
 	if step.Never != nil {
-		r.at = t.checked
+		r.at = track.checked
 	}
 	// A subject that never settles may have broken the expectation first, which says more.
 	unsettled := t.settle(ctx, max(t.hold(), r.expectation.After))
+	reached := track.recorder.Latest()
 	broken, err := r.seek(false)
 	if broken && err == nil {
 		return t.fail(step, r.expected("at every moment"), r.seen())
@@ -157,13 +164,13 @@ func (t *trial) holds(ctx context.Context, step matrix.Step) error {
 	}
 	r.save()
 	// The cursor stays, so that several holds in a row cover the same stretch.
-	t.checked = t.hub.recorder.Latest()
+	track.checked = reached
 	return nil
 }
 
 // stillTrue keeps a state that the subject only passed through from counting as where it ended.
 func (t *trial) stillTrue(step matrix.Step) error {
-	r := t.replayFrom(*step.Eventually, t.hub.recorder.Latest())
+	r := t.replayFrom(step, t.track(step).recorder.Latest())
 	if holds, err := r.seek(true); err != nil || holds {
 		return err
 	}
@@ -177,9 +184,13 @@ func (t *trial) converge(ctx context.Context, step matrix.Step) error {
 	}
 	var failure stepFailure
 	var judged uint64
-	converged, err := t.await(ctx, t.subject().Budgets.Patience, func() (bool, error) {
-		if latest := t.hub.recorder.Latest() + 1; judged != latest {
-			cell, _, err := t.snapshot(ctx)
+	converged, err := t.await(ctx, step, t.subject().Budgets.Patience, func() (bool, error) {
+		latest := uint64(1)
+		for _, track := range t.tracks {
+			latest += track.recorder.Latest()
+		}
+		if judged != latest {
+			cell, err := t.snapshot(ctx)
 			if err != nil {
 				return false, err
 			}

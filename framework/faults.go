@@ -1,24 +1,50 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-func (t *trial) inject(step matrix.Step) {
-	fault := &tap.Fault{Fault: *step.Fault, Actor: t.actorName(step.Fault.Role)}
+func (t *trial) inject(step matrix.Step) error {
+	site := t.stage.worker.site(cmp.Or(step.Cluster, matrix.Hub))
+	if site == nil {
+		return fmt.Errorf("there is no cluster %q", step.Cluster)
+	}
+	fault := &tap.Fault{Fault: *step.Fault, Actor: history.FakeName(step.Fault.Role)}
+	if spec := t.process(step.Fault.Role); spec != nil {
+		fault.Actor = spec.Name
+	}
 	if !step.Optional {
 		t.required[fault] = step
 	}
 	t.note("injects", string(fault.Do), strings.Join(strings.Fields(fmt.Sprint("for ", fault.Actor, " ", fault.Verb, " ", fault.Kind)), " "))
 	t.faults = append(t.faults, fault)
-	t.hub.tap.Inject(fault)
+	site.tap.Inject(fault)
+	return nil
+}
+
+func (t *trial) restart(ctx context.Context, role string) error {
+	spec := t.process(role)
+	for _, p := range t.stage.worker.running() {
+		if p.spec == spec {
+			p.crash()
+		}
+	}
+	// A process that cannot reach the API server cannot start.
+	for _, fault := range t.faults {
+		if fault.Actor == spec.Name && (fault.Do == matrix.Partition || fault.Met() != nil) {
+			fault.Lift()
+		}
+	}
+	_, err := t.stage.tend(ctx)
+	return err
 }
 
 // checkFaultsHit keeps a cell from passing as if it had been through a fault that never came.
@@ -42,9 +68,9 @@ func (t *trial) lift(name string) {
 
 // liftAll ends the faults that last. One that waits for a request may still meet it.
 func (t *trial) liftAll() {
-	if t.hub.tap.Impaired() {
+	if t.stage.impaired() {
 		t.note("lifts", "every fault", "")
-		t.rested = time.Time{}
+		defer t.stir()
 	}
 	for _, fault := range t.faults {
 		if fault.Do.Lasts() {
@@ -61,7 +87,7 @@ func (t *trial) awaitFault(ctx context.Context, step matrix.Step) error {
 			fault = candidate
 		}
 	}
-	met, err := t.await(ctx, t.subject().Budgets.Patience, func() (bool, error) { return fault.Met() != nil, nil })
+	met, err := t.await(ctx, step, t.subject().Budgets.Patience, func() (bool, error) { return fault.Met() != nil, nil })
 	if err != nil {
 		return err
 	}

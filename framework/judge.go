@@ -15,16 +15,12 @@ import (
 )
 
 // judge sets the result from how the steps ended and from the history.
-// It returns an error when the history cannot be trusted, and then nothing is held against the subject.
-func (t *trial) judge(ctx context.Context, stepsErr error) error {
-	err := t.hub.recorder.Confirm(ctx)
-	if err == nil {
-		t.history, t.requests, err = t.snapshot(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("cluster %s failed, not the subject: %w", t.hub.cluster.Name, err)
+func (t *trial) judge(ctx context.Context, stepsErr error) (err error) {
+	if t.history, err = t.snapshot(ctx); err != nil {
+		return err
 	}
 	t.noteWatches()
+	t.plan.budget.spend(t)
 
 	var verdict verdict
 	var failed *stepFailure
@@ -59,12 +55,16 @@ func (t *trial) judgeInvariants(verdict *verdict) {
 	if len(t.history.Actors) == 0 {
 		return
 	}
-	for _, invariant := range slices.Concat([]Invariant{t.uptimeInvariant(), ownershipInvariant(t.contract.Contract)}, t.contract.Invariants) {
+	for _, invariant := range slices.Concat([]Invariant{t.uptimeInvariant(), ownershipInvariant(t.contract.Contract)}, t.contract.allInvariants()) {
 		for _, breach := range invariant.Judge(t.history) {
 			if breach.Author == history.Scenario && slices.Contains(t.script.Breaks, invariant.Name) {
 				continue
 			}
 			bySubject := slices.ContainsFunc(t.processes, func(p *matrix.Process) bool { return p.Name == breach.Author })
+			if breach.Clause == "" {
+				verdict.doubts = append(verdict.doubts, breach.Seen)
+				continue
+			}
 			if bySubject && !t.owedBySubject(breach.Clause) {
 				// The subject did another role's job, and badly. Its own fault is doing that job at all.
 				continue
@@ -75,20 +75,20 @@ func (t *trial) judgeInvariants(verdict *verdict) {
 }
 
 func (t *trial) uptimeInvariant() Invariant {
-	return Invariant{Name: staysUp, Expected: "the subject neither exits nor logs a panic", Judge: t.judgeUptime}
+	return Invariant{Name: staysUp, Expected: "the subject neither exits nor logs a panic", Judge: t.stage.judgeUptime}
 }
 
-func (t *trial) judgeUptime(*history.Cell) []history.Breach {
+func (s *stage) judgeUptime(*history.Cell) []history.Breach {
 	var breaches []history.Breach
-	for _, p := range t.worker.programs {
+	for _, p := range s.worker.running() {
 		var clause string
-		for _, role := range p.spec.Roles {
-			clause = cmp.Or(clause, t.contract.Role(role).StaysUp)
+		for _, role := range s.actors()[p.spec.Name] {
+			clause = cmp.Or(clause, s.contract.Role(role).StaysUp)
 		}
 		if exit := p.exit(); exit != "" {
-			seen := fmt.Sprintf("%s ended (%s). Its last output:\n%s", p.spec.Name, exit, p.log.Tail())
+			seen := fmt.Sprintf("%s ended (%s). Its last output:\n%s", p.spec.Name, exit, p.output().Tail())
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: seen})
-		} else if line := p.log.Panic(); line != "" {
+		} else if line := p.output().Panic(); line != "" {
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: fmt.Sprintf("%s logged %.300q", p.spec.Name, line)})
 		}
 	}

@@ -11,14 +11,14 @@ import (
 
 // LintCell reports what is wrong with a cell whatever the subject.
 func LintCell(contract *Contract, cell *matrix.Cell) error {
-	plan := &Plan{options: Options{Subject: Subject{Subject: &matrix.Subject{}}}}
+	plan := newPlan(Options{Subject: Subject{Subject: &matrix.Subject{}}})
 	_, err := plan.Case(contract, cell)
 	return err
 }
 
 // LintSubject reports what is wrong with a subject on any machine, so it looks for no file and reads no environment variable.
 func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
-	plan := &Plan{options: Options{Subject: Subject{Subject: subject}}}
+	plan := newPlan(Options{Subject: Subject{Subject: subject}})
 	var cases []*Case
 	settings := matrix.Settings{}
 	for _, contract := range contracts {
@@ -37,12 +37,14 @@ func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
 	for _, contract := range contracts {
 		if strings.HasPrefix(subject.CRDs, bundledPrefix) {
 			_, err := plan.options.Subject.crdsFor(contract)
-			faults = append(faults, err)
+			if faults = append(faults, err); err != nil {
+				break
+			}
 		}
 	}
-	v := placeholders(settings)
-	v.getenv = func(name string) string { return name }
 	for _, process := range subject.Processes {
+		v := placeholders(settings, &process)
+		v.getenv = func(name string) string { return name }
 		for _, text := range slices.Concat(process.Command, slices.Sorted(maps.Values(process.Env)), []string{process.Readiness, process.Metrics}) {
 			if _, err := v.expand(text); err != nil {
 				faults = append(faults, process.Position.Errorf("process %s: %w", process.Name, err))

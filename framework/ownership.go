@@ -19,14 +19,15 @@ func ownershipInvariant(contract *matrix.Contract) Invariant {
 	return Invariant{Name: ownFields, Expected: "each role writes only its own fields", Judge: func(cell *history.Cell) []history.Breach {
 		var breaches []history.Breach
 		authors := authorship{}
-		for _, version := range cell.Hub.Versions {
-			if roles := cell.Actors[version.Author]; len(roles) > 0 {
-				clause, rights := rightsOf(contract, roles, version.Kind)
-				if overreach := authors.overreach(version, rights); overreach != "" {
-					breaches = append(breaches, history.Breach{Clause: clause, Author: version.Author, Seen: version.Author + " " + overreach})
+		for _, cluster := range cell.Clusters() {
+			for _, version := range cluster.Versions {
+				if clause, rights := rightsOf(contract, cell.Actors[version.Author], version.Kind); clause != "" {
+					if overreach := authors.overreach(version, rights); overreach != "" {
+						breaches = append(breaches, history.Breach{Clause: clause, Author: version.Author, Seen: version.Author + " " + overreach})
+					}
 				}
+				authors.learn(version)
 			}
-			authors.learn(version)
 		}
 		return breaches
 	}}
@@ -37,7 +38,7 @@ func rightsOf(contract *matrix.Contract, roles []string, kind string) (clause st
 	for _, name := range slices.Backward(roles) {
 		role := contract.Role(name)
 		rights = append(rights, role.Writes[kind]...)
-		if len(role.Writes[kind]) > 0 || (len(rights) == 0 && role.Ownership != "") {
+		if role.Ownership != "" && (len(role.Writes[kind]) > 0 || len(rights) == 0 || clause == "") {
 			clause = role.Ownership
 		}
 	}
@@ -90,7 +91,7 @@ func (a authorship) overreach(version history.Version, rights []string) string {
 		own := edit.Before == nil || a[field{uid, path}] == version.Author
 		if !slices.ContainsFunc(rights, func(right string) bool {
 			prefix, shared := strings.CutSuffix(right, sharedSuffix)
-			return (path == prefix || strings.HasPrefix(path, prefix+".")) && (own || !shared)
+			return (right == "*" || path == prefix || strings.HasPrefix(path, prefix+".")) && (own || !shared)
 		}) {
 			foreign = append(foreign, path)
 		}

@@ -1,21 +1,16 @@
 package framework
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
-	v1 "k8s.io/client-go/tools/clientcmd/api/v1"
-
-	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/internal/process"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -23,105 +18,136 @@ import (
 // stopGrace is short because some controllers stop working on SIGTERM but never exit.
 const stopGrace = 300 * time.Millisecond
 
-// program is one running process of the subject. It may outlast a cell.
+// program is one running copy of a process of the subject. It may outlast a cell.
 type program struct {
 	spec *matrix.Process
 	key  string
-	log  *process.Log
+	home *site
+	// links is empty for a program that bypasses the tap.
+	links links
+	log   *process.Log
 
 	invocation
-	actor   *tap.Actor
-	running *process.Process
-	// crashed is set when a fault kills the process, which is not the subject's doing.
-	crashed atomic.Bool
+	runner
+	// webhooks is set for a program that serves some.
+	webhooks *webhooks
+	// crashed is set when a fault kills the program, which is not the subject's doing.
+	crashed, stopped atomic.Bool
+	stopping         sync.Once
+	stopErr          error
 }
 
-// launch starts the process. The log may be that of an earlier process of the same cell.
-func launch(c *Case, spec *matrix.Process, hub *site, log *process.Log) (_ *program, err error) {
-	p := &program{spec: spec, key: c.processKey(spec), log: log, actor: hub.tap.Join(spec.Name)}
+// runner is a program however it runs: as a process, in this one, in Pods or in a debugger.
+type runner struct {
+	// ended says how it ended, and is empty while it runs.
+	ended func() string
+	// unready says what it lacks before it can work, if the runner can tell. An error means that it never will.
+	unready func(context.Context) (string, error)
+	// logs returns its output, if that does not go to the program's log as it comes.
+	logs func() string
+	end  func(grace time.Duration) error
+}
+
+// launch starts a program and adds it to the worker's. The log may be that of an earlier one of the same cell, or nil.
+func (s *stage) launch(ctx context.Context, spec *matrix.Process, home *site, log *process.Log) (_ *program, err error) {
+	p := &program{spec: spec, key: s.processKey(spec), home: home, log: log}
+	if log == nil {
+		p.log = &process.Log{}
+	}
 	// A request can come before launch has returned.
 	launched := make(chan struct{})
 	defer close(launched)
-	p.actor.Kill = func() { <-launched; p.crash() }
-	subject, addresses := c.plan.options.Subject, map[string]string{}
-	v := values{settings: c.settings, getenv: os.Getenv, harness: map[string]string{}, address: func(name string) (address string, err error) {
-		if addresses[name] == "" {
-			addresses[name], err = process.FreeAddress()
+	if !bypassesTap(spec, home.host) {
+		reach := []*site{home}
+		for _, place := range placesIn(spec) {
+			reach = append(reach, s.siteFor(place, home))
 		}
-		return addresses[name], err
-	}}
-	p.running, err = process.Start(log, func(scratch string) (process.Command, error) {
-		if err := writeAccess(scratch, hubName, p.actor, v.harness); err != nil {
-			return process.Command{}, err
+		p.links = join(spec.Name, reach...)
+		forbidden := s.plan.seen.noteAccess(spec)
+		for _, link := range p.links {
+			link.Kill, link.ServiceAccount, link.Forbidden = func() { <-launched; p.crash() }, spec.ServiceAccount, forbidden
 		}
-		p.invocation, err = subject.resolve(spec, v)
-		return process.Command{Arguments: p.command, Dir: subject.Dir, Env: slices.Concat(environment(v.harness[hubName+".kubeconfig"]), p.env)}, err
-	})
+	}
+	switch controller := s.subject().InProcess[spec.Name]; {
+	case controller != nil:
+		p.runner = runInProcess(ctx, controller, p.links[0].Config(), s.plan.options.Debugger.stream(spec.Name, p.log))
+	case len(spec.Manifests) > 0:
+		p.runner, err = deploy(ctx, home, spec, s.plan.manifests[spec.Name].deployment)
+	case len(p.links) == 0:
+		p.runner = runner{ended: func() string { return "" }, end: func(time.Duration) error { return nil }}
+	default:
+		p.runner, err = s.runLocally(ctx, p)
+	}
 	if err != nil {
-		p.actor.Leave()
+		p.links.leave()
 		return nil, err
 	}
+	s.worker.mu.Lock()
+	defer s.worker.mu.Unlock()
+	s.worker.programs = append(s.worker.programs, p)
 	return p, nil
 }
 
-// writeAccess saves an actor's credentials, and adds each of accessNames to references.
-// The kubeconfig is JSON, which is also YAML, so that a script needs no library to read it.
-func writeAccess(dir, cluster string, actor *tap.Actor, references map[string]string) error {
-	config := actor.Config()
-	kubeconfig, err := json.Marshal(v1.Config{
-		APIVersion: "v1", Kind: "Config", CurrentContext: cluster,
-		Clusters:  []v1.NamedCluster{{Name: cluster, Cluster: v1.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}}},
-		AuthInfos: []v1.NamedAuthInfo{{Name: actor.Name, AuthInfo: v1.AuthInfo{Token: config.BearerToken}}},
-		Contexts:  []v1.NamedContext{{Name: cluster, Context: v1.Context{Cluster: cluster, AuthInfo: actor.Name}}},
-	})
-	faults := []error{err}
-	references[cluster+".url"] = config.Host
-	for name, content := range map[string][]byte{"kubeconfig": kubeconfig, "tokenFile": []byte(config.BearerToken), "caFile": config.CAData} {
-		path := filepath.Join(dir, cluster+"."+name)
-		references[cluster+"."+name], faults = path, append(faults, os.WriteFile(path, content, 0o600))
+// siteFor returns the cluster that a reference names. For a program that runs on a member, member-1 is its own.
+func (s *stage) siteFor(place string, home *site) *site {
+	if site := s.worker.site(place); site != nil && (home.place != matrix.OnMember || place == matrix.Hub) {
+		return site
 	}
-	return errors.Join(faults...)
+	return home
 }
 
-// environment is the harness's own, less what would lead a client to the cluster that CI runs in or to a proxy.
-func environment(kubeconfig string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "KUBERNETES_SERVICE_") })
-	direct := strings.TrimPrefix(cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",127.0.0.1", ",")
-	return append(env, "KUBECONFIG="+kubeconfig, "NO_PROXY="+direct, "no_proxy="+direct)
-}
-
-func (p *program) stop(grace time.Duration) {
-	p.running.Stop(grace)
-	p.actor.Leave()
+func (p *program) stop(grace time.Duration) error {
+	p.stopping.Do(func() {
+		p.stopped.Store(true)
+		p.stopErr = errors.Join(p.webhooks.remove(), p.end(grace))
+		p.links.leave()
+	})
+	return p.stopErr
 }
 
 func (p *program) crash() {
 	p.crashed.Store(true)
-	p.stop(0)
+	p.links.leave()
+	_ = p.end(0) // Stopping it, as the restart does, reports any error.
 }
 
-// exit says how the process ended by itself, and is empty if it has not.
+// exit says how the program ended by itself, and is empty if it has not.
 func (p *program) exit() string {
-	if exit := p.running.Exit(); !p.crashed.Load() {
+	if exit := p.ended(); !p.crashed.Load() && !p.stopped.Load() {
 		return exit
 	}
 	return ""
 }
 
-// awaitReady returns once the process follows every kind that its roles read, so that a dead one passes nothing.
+// output brings the program's log up to date, and returns it.
+func (p *program) output() *process.Log {
+	if p.logs == nil {
+		return p.log
+	}
+	fetched := &process.Log{}
+	_, _ = fetched.Write([]byte(p.logs())) // A Log takes every write.
+	return fetched
+}
+
+// awaitReady returns once the program follows every kind that its roles read, so that a dead one passes nothing.
 func (p *program) awaitReady(ctx context.Context, c *Case) error {
-	subject := c.plan.options.Subject
+	subject := c.subject()
 	budget := subject.Budgets.Start + subject.ReactsWithin
+	if p.unready != nil {
+		budget += podStart
+	}
 	for deadline := time.Now().Add(budget); !p.crashed.Load(); {
-		lacking := p.lacks(ctx, c)
+		lacking, err := p.lacks(ctx, c)
 		switch {
+		case err != nil:
+			return p.spec.Position.Errorf("process %s cannot start: %w", p.spec.Name, err)
 		case p.exit() != "":
-			return p.spec.Position.Errorf("process %s ended while starting (%s). Its last output:\n%s", p.spec.Name, p.exit(), p.log.Tail())
+			return p.spec.Position.Errorf("process %s ended while starting (%s).%s Its last output:\n%s", p.spec.Name, p.exit(), c.plan.seen.refusals(p.spec), p.output().Tail())
 		case lacking == "":
-			return nil
+			return p.webhooks.install(ctx)
 		case time.Now().After(deadline):
-			return p.spec.Position.Errorf("process %s %s after %s; if it needs longer, set budgets.start. Its last output:\n%s",
-				p.spec.Name, lacking, budget, p.log.Tail())
+			return p.spec.Position.Errorf("process %s %s after %s; if it needs longer, set budgets.start.%s Its last output:\n%s",
+				p.spec.Name, lacking, budget, c.plan.seen.refusals(p.spec), p.output().Tail())
 		}
 		if err := pause(ctx, tick); err != nil {
 			return err
@@ -130,40 +156,34 @@ func (p *program) awaitReady(ctx context.Context, c *Case) error {
 	return nil
 }
 
-func (p *program) lacks(ctx context.Context, c *Case) string {
-	activity := p.actor.Activity()
+func (p *program) lacks(ctx context.Context, c *Case) (string, error) {
+	if p.unready != nil {
+		return p.unready(ctx)
+	}
 	// A list may be the first half of a watch. Three of them are polling.
 	listsNeeded := 3
-	if c.plan.options.Subject.ReactsWithin > 0 {
+	if c.subject().ReactsWithin > 0 {
 		listsNeeded = 1
 	}
-	for _, kind := range c.reads(p.spec) {
-		if !watches(activity, kind) && len(activity.Lists[kind]) < listsNeeded {
-			return "neither watches nor polls " + kind
+	unwatched := p.unwatched(c)
+	for _, kind := range slices.Sorted(maps.Keys(unwatched)) {
+		if len(unwatched[kind]) < listsNeeded {
+			return "neither watches nor polls " + kind, nil
 		}
 	}
+	var lacking []string
 	if p.readiness != "" {
 		if _, err := fetch(ctx, p.readiness); err != nil {
-			return fmt.Sprintf("is not ready (%v)", err)
+			lacking = append(lacking, fmt.Sprintf("is not ready (%v)", err))
 		}
 	}
 	if p.metrics != "" {
 		if _, err := p.queued(ctx); err != nil {
-			return fmt.Sprintf("has no usable metrics (%v)", err)
+			lacking = append(lacking, fmt.Sprintf("has no usable metrics (%v)", err))
 		}
 	}
-	return ""
-}
-
-func watches(activity tap.Activity, kind string) bool {
-	return slices.ContainsFunc(activity.Watches, func(watch tap.Watch) bool { return watch.Kind == kind })
-}
-
-// reads lists the kinds that a process has to follow for the roles that it plays in the case's contract.
-func (c *Case) reads(spec *matrix.Process) []string {
-	var kinds []string
-	for _, role := range spec.Roles {
-		kinds = append(kinds, c.contract.Role(role).Reads...)
+	if !p.webhooks.listening(ctx) {
+		lacking = append(lacking, "does not listen on ${webhook.address}")
 	}
-	return kinds
+	return strings.Join(lacking, " and "), nil
 }

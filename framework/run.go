@@ -13,87 +13,170 @@ import (
 // Run runs every case on the given number of workers, calls progress with each result,
 // and returns the summarized report. A run that ends early says why in the report.
 func (p *Plan) Run(ctx context.Context, workers int, progress func(reports.Result)) *reports.Report {
-	r := &run{progress: progress, results: map[*Case][]reports.Result{}, waiting: p.Cases}
-	var running sync.WaitGroup
-	for range min(max(workers, 1), len(p.Cases)) {
-		running.Go(func() { r.work(ctx, p.NewWorker()) })
-	}
-	running.Wait()
+	pool := p.Start(ctx, workers, progress)
+	pool.Add(p.batches...)
+	return pool.Finish()
+}
 
-	report := p.Report()
-	report.Run.KubernetesVersion, report.Results = r.version, nil
-	for _, c := range p.Cases {
-		if len(r.results[c]) == 0 {
-			r.results[c] = []reports.Result{c.notRun()}
-		}
-		report.Results = append(report.Results, r.results[c]...)
+// Pool is a set of workers, each with its own clusters and its own copy of the subject.
+type Pool struct {
+	plan     *Plan
+	progress func(reports.Result)
+	// interrupted returns why the run's context has ended, if it has.
+	interrupted func() error
+	workers     sync.WaitGroup
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	waiting [][]*Case
+	// busyWith counts the workers on each contract.
+	busyWith map[*Contract]int
+	added    map[*Case]bool
+	// results holds each case's own, followed by those that the sweep derived from it.
+	results map[*Case][]reports.Result
+	closed  bool
+	fatal   error
+}
+
+// Start returns a pool that has nothing to do yet. progress may be nil. Call Finish when done.
+func (p *Plan) Start(ctx context.Context, workers int, progress func(reports.Result)) *Pool {
+	pool := &Pool{
+		plan: p, progress: progress, interrupted: func() error { return context.Cause(ctx) },
+		results: map[*Case][]reports.Result{}, added: map[*Case]bool{}, busyWith: map[*Contract]int{}, fatal: p.CheckClusterLimit(),
 	}
-	if err := errors.Join(context.Cause(ctx), r.fatal); err != nil {
-		report.Run.Error = err.Error()
+	pool.changed = sync.NewCond(&pool.mu)
+	context.AfterFunc(ctx, func() { pool.update(func() {}) })
+	for range max(workers, 1) {
+		pool.workers.Go(func() { pool.work(ctx, p.NewWorker()) })
+	}
+	return pool
+}
+
+func (p *Pool) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	p.changed.Broadcast()
+}
+
+// Add queues some of the plan's batches, unless they have been added before.
+func (p *Pool) Add(batches ...[]*Case) {
+	p.update(func() {
+		for _, cases := range batches {
+			if !p.added[cases[0]] {
+				p.added[cases[0]], p.waiting = true, append(p.waiting, cases)
+			}
+		}
+	})
+}
+
+// Await returns the result of a case that has been added, or the error that ended the run before it had one.
+func (p *Pool) Await(c *Case) (reports.Result, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.results[c]) == 0 && p.ended() == nil {
+		p.changed.Wait()
+	}
+	if results := p.results[c]; len(results) > 0 && results[0].Outcome != reports.NotRun {
+		return results[0], nil
+	}
+	return c.notRun(), p.ended()
+}
+
+func (p *Pool) ended() error { return cmp.Or(p.fatal, p.interrupted()) }
+
+// Finish waits for the cases that have been added, closes the workers, and returns the summarized report.
+func (p *Pool) Finish() *reports.Report {
+	p.update(func() { p.closed = true })
+	p.workers.Wait()
+	report := p.plan.Report()
+	report.Results = nil
+	for _, c := range p.plan.listed {
+		if len(p.results[c]) == 0 {
+			p.results[c] = []reports.Result{c.notRun()}
+		}
+		report.Results = append(report.Results, p.results[c]...)
+	}
+	if err := errors.Join(p.interrupted(), p.fatal); err != nil {
+		report.Run.Error = p.plan.Scrub(err.Error())
 	}
 	report.Summarize()
 	return report
 }
 
-// run is what workers share.
-type run struct {
-	progress func(reports.Result)
-
-	mu      sync.Mutex
-	waiting []*Case
-	// results holds each case's own, followed by those that the sweep derived from it.
-	results map[*Case][]reports.Result
-	version string
-	fatal   error
-}
-
-func (r *run) work(ctx context.Context, worker *Worker) {
-	for c := r.next(ctx); c != nil; c = r.next(ctx) {
-		for queue := []*Case{c}; len(queue) > 0 && r.goesOn(ctx); queue = queue[1:] {
-			result, trial, err := worker.run(ctx, queue[0])
-			if !trial.vacuous || !c.plan.options.Faults {
-				r.add(c, result)
+func (p *Pool) work(ctx context.Context, worker *Worker) {
+	for cases := p.next(nil); cases != nil; cases = p.next(cases[0].contract) {
+		for _, t := range p.runBatch(ctx, worker, cases, nil) {
+			if !p.plan.options.Faults || t.result.Outcome != reports.Passed {
+				continue
 			}
-			r.fail(ctx, err)
-			if c.plan.options.Faults && result.Outcome == reports.Passed {
-				queue = slices.Concat(queue, trial.sweep())
+			for _, derived := range t.sweep() {
+				if p.goesOn() {
+					p.runBatch(ctx, worker, []*Case{derived}, t.Case)
+				}
 			}
 		}
 	}
-	r.fail(context.WithoutCancel(ctx), worker.Close())
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.version = cmp.Or(r.version, worker.KubernetesVersion())
+	p.fail(context.WithoutCancel(ctx), worker.Close())
 }
 
-func (r *run) goesOn(ctx context.Context) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return ctx.Err() == nil && r.fatal == nil
+// runBatch files each result under its origin, or under its own case if that is nil.
+func (p *Pool) runBatch(ctx context.Context, worker *Worker, cases []*Case, origin *Case) []*trial {
+	trials, err := worker.run(ctx, cases)
+	p.fail(ctx, err)
+	p.update(func() {
+		for _, t := range trials {
+			if t.vacuous && origin != nil {
+				continue
+			}
+			c := cmp.Or(origin, t.Case)
+			if p.results[c] = append(p.results[c], t.result); p.progress != nil && !p.plan.undeclared(c.contract) {
+				p.progress(t.result)
+			}
+		}
+	})
+	return trials
 }
 
-func (r *run) next(ctx context.Context) (c *Case) {
-	goesOn := r.goesOn(ctx)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if goesOn && len(r.waiting) > 0 {
-		c, r.waiting = r.waiting[0], r.waiting[1:]
+func (p *Pool) goesOn() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.ended() == nil
+}
+
+// next returns nil when there will be no more for this worker. A worker stays with its contract, then takes one
+// that no other has, and only then helps another: but not with one that needs members, which cost more than they save.
+func (p *Pool) next(current *Contract) []*Case {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.busyWith[current]--
+	p.changed.Broadcast()
+	for p.ended() == nil {
+		for _, suits := range []func(*Contract) bool{
+			func(contract *Contract) bool { return contract == current },
+			func(contract *Contract) bool { return p.busyWith[contract] == 0 },
+			func(contract *Contract) bool { return p.plan.members[contract] == 0 || p.plan.options.Faults },
+		} {
+			if i := slices.IndexFunc(p.waiting, func(cases []*Case) bool { return suits(cases[0].contract) }); i >= 0 {
+				cases := p.waiting[i]
+				p.waiting = slices.Delete(p.waiting, i, i+1)
+				p.busyWith[cases[0].contract]++
+				return cases
+			}
+		}
+		if p.closed {
+			break
+		}
+		p.changed.Wait()
 	}
-	return c
-}
-
-func (r *run) add(c *Case, result reports.Result) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.results[c] = append(r.results[c], result)
-	r.progress(result)
+	return nil
 }
 
 // fail keeps the first error, unless that only repeats that the run was interrupted.
-func (r *run) fail(ctx context.Context, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if ctx.Err() == nil || errors.Is(err, errLeftBehind) {
-		r.fatal = cmp.Or(r.fatal, err)
-	}
+func (p *Pool) fail(ctx context.Context, err error) {
+	p.update(func() {
+		if ctx.Err() == nil || errors.Is(err, errLeftBehind) {
+			p.fatal = cmp.Or(p.fatal, err)
+		}
+	})
 }

@@ -4,93 +4,129 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
 const (
-	hubName = "hub"
 	// janitor is the actor that cleans up after a cell.
 	janitor = "teardown"
+	// harnessManager is the field manager of steps and of teardown.
+	harnessManager = "fleetproof-scenario"
 )
 
-// site is one cluster with the instruments on it.
+// site is one cluster, set up for one contract, with the instruments on it.
 type site struct {
+	*host
 	contract *Contract
-	cluster  *clusters.Cluster
-	version  string
+	// crds are as the cluster serves them.
+	crds     CRDs
+	setup    *manifest.Set
 	tap      *tap.Tap
 	recorder *recorder.Recorder
-	// admin goes straight to the API server. steps and cleaner go through the tap.
-	admin, steps, cleaner dynamic.Interface
+	// steps and cleaner go through the tap.
+	steps   *rest.Config
+	cleaner dynamic.Interface
 }
 
-func openSite(ctx context.Context, backend clusters.Backend, name string, contract *Contract, crds CRDs) (*site, error) {
-	cluster, err := backend.Create(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	s := &site{contract: contract, cluster: cluster}
-	if err := s.instrument(ctx, crds); err != nil {
-		return nil, errors.Join(err, s.close())
+func openSite(ctx context.Context, h *host, c *Case) (*site, error) {
+	s := &site{host: h, contract: c.contract}
+	if err := s.instrument(ctx, c); err != nil {
+		return nil, errors.Join(err, s.close(true))
 	}
 	return s, nil
 }
 
-func (s *site) instrument(ctx context.Context, crds CRDs) (err error) {
-	config := rest.CopyConfig(s.cluster.Config)
-	config.QPS, config.WarningHandlerWithContext = -1, rest.NoWarnings{}
-	if s.admin, err = dynamic.NewForConfig(config); err != nil {
+func (s *site) instrument(ctx context.Context, c *Case) (err error) {
+	crds := c.plan.crds[c.contract]
+	kinds := slices.DeleteFunc(slices.Clone(s.contract.Kinds), func(kind matrix.Kind) bool { return !s.has(kind) || lacksCRD(crds, kind) })
+	if err := s.checkVacant(ctx, c.plan, kinds); err != nil {
 		return err
 	}
-	version, err := discovery.NewDiscoveryClientForConfigOrDie(config).ServerVersion()
-	if err != nil {
+	underTest := c.plan.isReal(matrix.SchemaRole) && s.contract.Owes(matrix.SchemaRole)
+	if s.crds, err = s.install(ctx, s.contract, crds, underTest); err != nil {
 		return err
 	}
-	s.version = version.GitVersion
-	if s.tap, err = tap.Start(config, s.contract.Kinds); err != nil {
+	if s.setup, err = manifest.NewSet(s.Cluster); err != nil {
 		return err
 	}
-	s.steps, s.cleaner = dynamic.NewForConfigOrDie(s.tap.Join(history.Scenario).Config()), dynamic.NewForConfigOrDie(s.tap.Join(janitor).Config())
-	for _, object := range s.contract.Setup {
-		if _, err := s.create(ctx, s.admin, object); err != nil {
-			return fmt.Errorf("set up contract %s: %w", s.contract.Name, err)
+	if err := s.setup.Create(ctx, slices.Concat(s.contractSetup(), c.plan.setupFor(s.place))); err != nil {
+		return err
+	}
+	if s.tap, err = tap.Start(s.admin, kinds); err != nil {
+		return err
+	}
+	if !s.Local() {
+		s.tap.Guard(c.subject().fieldManagers())
+		for _, object := range s.setup.Made {
+			s.tap.Decide(string(object.GetUID()), true)
 		}
 	}
-	return s.install(ctx, crds)
-}
-
-// install starts a new recorder, because the API server ends the watches on a CRD that it replaces.
-func (s *site) install(ctx context.Context, crds CRDs) (err error) {
-	if s.recorder != nil {
-		s.recorder.Stop()
+	join := func(name string) *rest.Config {
+		config := s.tap.Join(name).Config()
+		config.UserAgent = harnessManager
+		return config
 	}
-	if err := s.cluster.InstallCRDs(ctx, crds); err != nil {
-		return err
-	}
-	s.recorder, err = recorder.Start(ctx, s.admin, s.contract.Kinds)
+	s.steps, s.cleaner = join(history.Scenario), dynamic.NewForConfigOrDie(join(janitor))
+	s.recorder, err = recorder.Start(ctx, s.admin, s.tap, kinds)
 	return err
 }
 
-func (s *site) close() error {
+func lacksCRD(crds CRDs, kind matrix.Kind) bool {
+	_, version := findCRD(crds, kind)
+	return kind.Optional && version == nil
+}
+
+// checkVacant refuses a cluster that is in use: its own controllers would join in, and its limits are already spent.
+func (s *site) checkVacant(ctx context.Context, plan *Plan, kinds []matrix.Kind) error {
+	for _, kind := range kinds {
+		if !kind.Occupies || !s.Shared || plan.options.Topology.AllowOccupied {
+			continue
+		}
+		list, err := dynamic.NewForConfigOrDie(s.admin).Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{Limit: 1})
+		if err == nil && len(list.Items) > 0 {
+			return fmt.Errorf("cluster %s is in use: it has %s; choose an empty one, or set allowOccupied: true in the topology", s.Name, history.Describe(&list.Items[0]))
+		} else if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *site) contractSetup() (objects []manifest.Object) {
+	for _, entry := range s.contract.Setup {
+		if entry.Cluster == s.place {
+			objects = append(objects, manifest.Object{Unstructured: s.complete(entry.Object), Source: "the setup of contract " + s.contract.Name})
+		}
+	}
+	return objects
+}
+
+// close leaves the setup in place on a cluster that is about to be deleted.
+func (s *site) close(clusterStays bool) error {
 	if s.recorder != nil {
 		s.recorder.Stop()
 	}
 	if s.tap != nil {
 		s.tap.Close()
 	}
-	return s.cluster.Delete()
+	err := s.collectGarbage(context.Background(), s.contract, false)
+	if s.setup != nil && (clusterStays || s.Borrowed) {
+		err = errors.Join(err, s.setup.Remove())
+	}
+	return err
 }
 
 // api ignores the namespace of a cluster-scoped kind, so that one fixture serves kinds of either scope.
@@ -102,17 +138,51 @@ func (s *site) api(client dynamic.Interface, kindName, namespace string) dynamic
 	return client.Resource(kind.GroupVersionResource()).Namespace(namespace)
 }
 
-// create is strict, so that a misspelt field is an error and not quietly dropped.
-func (s *site) create(ctx context.Context, client dynamic.Interface, fields matrix.Object) (*unstructured.Unstructured, error) {
+// complete returns a copy of an object with what the contract knows about its kind filled in.
+func (s *site) complete(fields matrix.Object) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}
-	kind := s.contract.Kind(object.GetKind())
-	if object.GetAPIVersion() == "" {
-		object.SetAPIVersion(kind.APIVersion)
+	if kind := s.contract.Kind(object.GetKind()); kind.Kind != "" {
+		if object.GetAPIVersion() == "" {
+			object.SetAPIVersion(kind.APIVersion)
+		}
+		if !kind.Namespaced {
+			object.SetNamespace("")
+		}
 	}
-	if !kind.Namespaced {
-		object.SetNamespace("")
-	}
-	return s.api(client, kind.Kind, object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+	return object
 }
 
-func (s *site) drain(ctx context.Context) ([]tap.Request, error) { return s.recorder.Drain(ctx, s.tap) }
+// link is an actor's access to one cluster.
+type link struct {
+	*tap.Actor
+	site *site
+}
+
+// links holds an actor's access to each cluster that it reaches, its home first.
+type links []link
+
+func join(name string, sites ...*site) (joined links) {
+	for _, s := range sites {
+		if joined.on(s) == nil {
+			joined = append(joined, link{s.tap.Join(name), s})
+		}
+	}
+	return joined
+}
+
+func (l links) on(s *site) *tap.Actor {
+	if i := slices.IndexFunc(l, func(link link) bool { return link.site == s }); i >= 0 {
+		return l[i].Actor
+	}
+	return nil
+}
+
+func (l links) leave() {
+	for _, link := range l {
+		link.Leave()
+	}
+}
+
+func (l links) stalled() bool {
+	return slices.ContainsFunc(l, func(link link) bool { return link.Activity().Stalled })
+}

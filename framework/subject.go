@@ -25,6 +25,8 @@ type Subject struct {
 	Dir string
 	// CRDFolder, when set, replaces the CRDs that the file names.
 	CRDFolder string
+	// InProcess holds the Go function that runs in place of each named process's command.
+	InProcess map[string]Controller
 }
 
 func (s Subject) plays(role string) *matrix.Process {
@@ -51,13 +53,40 @@ type values struct {
 // accessNames are what a process may need to reach a cluster without a kubeconfig.
 var accessNames = []string{"kubeconfig", "url", "tokenFile", "caFile"}
 
-// placeholders resolves what is not known before a process starts to something harmless.
-func placeholders(settings matrix.Settings) values {
+// controllerManager is the reference to a kube-controller-manager that fits the cluster.
+const controllerManager = "fleetproof.controllerManager"
+
+// placeholders resolves what is not known before a process starts to something harmless. The process may be nil.
+func placeholders(settings matrix.Settings, process *matrix.Process) values {
 	v := values{settings: settings, getenv: os.Getenv, harness: map[string]string{}, address: func(string) (string, error) { return "127.0.0.1:1", nil }}
-	for _, name := range accessNames {
-		v.harness[hubName+"."+name] = name
+	if process == nil {
+		return v
+	}
+	v.harness["cluster.name"], v.harness[controllerManager] = "name", "/bin/sh"
+	for _, place := range append(placesIn(process), "cluster", matrix.Hub, matrix.Place(1)) {
+		for _, name := range accessNames {
+			v.harness[place+"."+name] = name
+		}
+	}
+	for i := 0; len(process.Webhooks) > 0 && i < len(webhookNames); i++ {
+		v.harness["webhook."+webhookNames[i]] = webhookNames[i]
 	}
 	return v
+}
+
+// textOf returns all of a process that can hold references.
+func textOf(process *matrix.Process) string {
+	return fmt.Sprint(process.Command, process.Env, process.Readiness, process.Metrics)
+}
+
+var placeReference = regexp.MustCompile(`\$\{(hub|member-[1-9])\.`)
+
+// placesIn lists the clusters that a process's references name.
+func placesIn(process *matrix.Process) (places []string) {
+	for _, match := range placeReference.FindAllStringSubmatch(textOf(process), -1) {
+		places = append(places, match[1])
+	}
+	return places
 }
 
 func (v values) expand(text string) (string, error) {
@@ -109,6 +138,15 @@ func (s Subject) path(written, expanded string) (string, error) {
 	return filepath.Abs(expanded)
 }
 
+// locate resolves a path that may hold references to the environment.
+func (s Subject) locate(written string) (string, error) {
+	expanded, err := placeholders(nil, nil).expand(written)
+	if err != nil {
+		return "", err
+	}
+	return s.path(written, expanded)
+}
+
 // invocation is a process with its references resolved.
 type invocation struct {
 	command, env       []string
@@ -149,16 +187,23 @@ func (s Subject) resolve(process *matrix.Process, v values) (invocation, error) 
 
 // describe checks that each process can be found, and takes the digest of its program and of any script that it names.
 func (s Subject) describe(settings matrix.Settings) (reports.Subject, error) {
-	version, err := placeholders(settings).expand(s.Version)
+	version, err := placeholders(settings, nil).expand(s.Version)
 	if err != nil {
 		return reports.Subject{}, s.At("version").Errorf("%w", err)
 	}
 	described, digests := reports.Subject{Name: s.Name, Version: version}, map[string]string{}
 	for i := range s.Processes {
 		process := &s.Processes[i]
-		resolved, err := s.resolve(process, placeholders(settings))
+		if len(process.Command) == 0 || s.InProcess[process.Name] != nil {
+			continue
+		}
+		resolved, err := s.resolve(process, placeholders(settings, process))
 		if err != nil {
 			return described, err
+		}
+		if strings.Contains(process.Command[0], controllerManager) {
+			// The report gives the Kubernetes version.
+			resolved.command = resolved.command[1:]
 		}
 		for _, file := range resolved.command {
 			if !filepath.IsAbs(file) {

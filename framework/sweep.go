@@ -5,66 +5,79 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
 // sweepSeparator parts a cell's id from the fault that the sweep added: crash-N-ROLE and
-// lose-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step.
+// lose-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step. @member-N follows for a fault on a member.
 const sweepSeparator = "+"
 
 // sweepLabel is on each case that the fault sweep derives.
 const sweepLabel = "sweep"
 
-var sweptFault = regexp.MustCompile(`^(?:(crash|lose)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-(.+)$`)
+var sweptFault = regexp.MustCompile(`^(?:(crash|lose)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-([^@]+)(?:@(member-[1-9]))?$`)
 
 func (t *trial) noteWatches() {
-	t.watched = map[string][]string{}
-	for _, p := range t.worker.programs {
-		for _, watch := range p.actor.Activity().Watches {
-			t.watched[p.spec.Name] = append(t.watched[p.spec.Name], watch.Kind)
-		}
-	}
-}
-
-// sweep derives cases from a trial that passed. One that has faults of its own is left alone.
-func (t *trial) sweep() []*Case {
-	if slices.ContainsFunc(t.script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
-		return nil
-	}
-	var names []string
-	for _, spec := range t.processes {
-		role := spec.Roles[slices.IndexFunc(spec.Roles, func(role string) bool { return slices.Contains(t.cell.Roles(), role) })]
-		var writes int
-		for _, request := range t.requests {
-			if request.Actor == spec.Name && request.Kind != "" && request.Writes() && !request.DryRun {
-				writes++
-				names = append(names, fmt.Sprintf("crash-%d-%s", writes, role), fmt.Sprintf("lose-%d-%s", writes, role))
-			}
-		}
-		for i, step := range t.script.Steps {
-			for _, kind := range t.contract.Kinds {
-				if step.Acts() && slices.Contains(t.watched[spec.Name], kind.Kind) && t.changedAfter(i, kind.Kind) {
-					names = append(names, fmt.Sprintf("hold-%d-%s-%s", i+1, kind.Kind, role))
+	for _, track := range t.tracks {
+		track.watched = map[string][]string{}
+		for _, p := range t.stage.worker.running() {
+			if actor := p.links.on(track.site); actor != nil {
+				for _, watch := range actor.Activity().Watches {
+					track.watched[p.spec.Name] = append(track.watched[p.spec.Name], watch.Kind)
 				}
 			}
 		}
 	}
-	cases := make([]*Case, len(names))
-	for i, name := range names {
-		cases[i], _ = t.under(name) // These names are well formed.
+}
+
+// sweep derives cases from a trial that passed. One that has faults of its own, or that builds real clusters, is left alone.
+func (t *trial) sweep() (cases []*Case) {
+	if t.cell.Needs.NewClusters || slices.ContainsFunc(t.script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
+		return nil
+	}
+	for _, spec := range t.processes {
+		i := slices.IndexFunc(spec.Roles, func(role string) bool { return slices.Contains(t.cell.Roles(), role) })
+		for _, track := range t.tracks[:1+t.members] {
+			if i < 0 {
+				break
+			}
+			for _, fault := range t.faultsFor(spec.Name, track) {
+				derived, _ := t.under(strings.TrimSuffix(fault+"-"+spec.Roles[i]+"@"+track.place, "@"+matrix.Hub)) // These names are well formed.
+				cases = append(cases, derived)
+			}
+		}
 	}
 	return cases
 }
 
-// changedAfter reports whether a kind changed between a step and the next that acts. If not, holding its watch holds nothing.
-func (t *trial) changedAfter(step int, kind string) bool {
-	from, until := t.stepRevisions[step], ^uint64(0)
-	if next := slices.IndexFunc(t.script.Steps[step+1:], matrix.Step.Acts); next >= 0 {
-		until = t.stepRevisions[step+1+next]
+func (t *trial) faultsFor(process string, track *track) (names []string) {
+	var writes int
+	for _, request := range t.ownRequests(track) {
+		if request.Actor == process && request.Kind != "" && request.Writes() && !request.DryRun {
+			writes++
+			names = append(names, fmt.Sprintf("crash-%d", writes), fmt.Sprintf("lose-%d", writes))
+		}
 	}
-	return slices.ContainsFunc(t.history.Hub.Versions, func(version history.Version) bool {
+	for i, step := range t.script.Steps {
+		for _, kind := range t.contract.Kinds {
+			if step.Acts() && slices.Contains(track.watched[process], kind.Kind) && t.changedAfter(track, i, kind.Kind) {
+				names = append(names, fmt.Sprintf("hold-%d-%s", i+1, kind.Kind))
+			}
+		}
+	}
+	return names
+}
+
+// changedAfter reports whether a kind changed between a step and the next that acts. If not, holding its watch holds nothing.
+func (t *trial) changedAfter(track *track, step int, kind string) bool {
+	from, until := track.stepRevisions[step], ^uint64(0)
+	if next := slices.IndexFunc(t.script.Steps[step+1:], matrix.Step.Acts); next >= 0 {
+		until = track.stepRevisions[step+1+next]
+	}
+	return slices.ContainsFunc(track.versions, func(version history.Version) bool {
 		return version.Kind == kind && version.Revision > from && version.Revision <= until
 	})
 }
@@ -72,13 +85,13 @@ func (t *trial) changedAfter(step int, kind string) bool {
 // under returns the case with one of the sweep's faults added.
 func (c *Case) under(name string) (*Case, error) {
 	parts := sweptFault.FindStringSubmatch(name)
-	if parts == nil || c.process(parts[5]) == nil {
+	if parts == nil || c.process(parts[5]) == nil || matrix.MembersFor(parts[6]) > c.members {
 		return nil, fmt.Errorf("%q is not crash-N-ROLE, lose-N-ROLE or hold-N-KIND-ROLE for a role that cell %s tests", name, c.ID)
 	}
 	number, _ := strconv.Atoi(parts[2] + parts[3])
 	fault := &matrix.Fault{Name: "swept", Role: parts[5]}
 	script, at := *c.script, c.cell.Position
-	inject := matrix.Step{Name: "inject", Position: at, Fault: fault, Optional: true}
+	inject := matrix.Step{Name: "inject", Position: at, Cluster: parts[6], Fault: fault, Optional: true}
 	switch steps := script.Steps; {
 	case parts[1] != "":
 		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse}[parts[1]], number

@@ -11,10 +11,13 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
@@ -24,68 +27,81 @@ import (
 
 var errLeftBehind = errors.New("objects are left behind")
 
-// tearDown deletes, settles and lists again until the hub is clean.
-func (t *trial) tearDown(ctx context.Context) error {
-	for _, fault := range t.faults {
-		fault.Lift()
+// tearDown deletes, settles and lists again until the clusters are clean.
+func (s *stage) tearDown(ctx context.Context) error {
+	var spent bool
+	for _, t := range s.trials {
+		for _, fault := range t.faults {
+			fault.Lift()
+		}
+		t.blameTeardown()
+		spent = spent || t.unsettles() || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap && !t.vacuous)
 	}
-	t.dismissFakes()
-	t.blameTeardown()
-	outcome, everything := t.result.Outcome, func(*program) bool { return true }
-	spent := t.unsettles() || (outcome != reports.Passed && outcome != reports.KnownGap && !t.vacuous)
-	if spent && t.subject().StripFinalizers {
-		t.worker.stopPrograms(0, everything)
+	faults := []error{s.dismissFakes()}
+	if spent && s.subject().StripFinalizers {
+		faults = append(faults, s.worker.stopPrograms(0, everyProgram))
 	}
-	for _, p := range t.worker.programs {
+	for _, p := range s.worker.running() {
 		p.log.Reset()
 		// One that has ended is started again, since only it may release its finalizers.
 		if p.exit() != "" {
 			p.crashed.Store(true)
 		}
 	}
-	err := t.clean(ctx)
-	if len(t.judgeUptime(nil)) > 0 {
+	err := s.clean(ctx)
+	if len(s.judgeUptime(nil)) > 0 {
 		// Withdrawing everything at once is a fair test too.
 		spent = true
-		t.blameTeardown()
-		t.worker.stopPrograms(0, everything)
-		err = t.clean(ctx)
+		for _, t := range s.trials {
+			t.blameTeardown()
+		}
+		faults = append(faults, s.worker.stopPrograms(0, everyProgram))
+		err = s.clean(ctx)
 	}
 	if spent {
-		t.worker.stopPrograms(stopGrace, everything)
-		err = cmp.Or(err, t.clean(ctx))
+		faults = append(faults, s.worker.stopPrograms(stopGrace, everyProgram))
+		err = cmp.Or(err, s.clean(ctx))
 	}
-	return err
+	return errors.Join(append(faults, err)...)
 }
 
 // blameTeardown judges the cell again if an exit or a panic has come since it was judged.
 func (t *trial) blameTeardown() {
-	breaches := t.judgeUptime(nil)
+	breaches := t.stage.judgeUptime(nil)
 	if len(breaches) == 0 || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap) ||
 		slices.ContainsFunc(t.result.Failures, func(failure reports.Failure) bool { return failure.Check == staysUp }) {
 		return
 	}
 	v := verdict{failures: t.result.Failures}
 	for _, breach := range breaches {
-		breach.Seen = "during teardown, " + breach.Seen
-		v.add(describeBreach(t.uptimeInvariant(), breach, t.cell.Position), true, "")
+		if breach.Seen = "during teardown, " + breach.Seen; breach.Clause == "" {
+			v.doubts = append(v.doubts, breach.Seen)
+		} else {
+			v.add(describeBreach(t.uptimeInvariant(), breach, t.cell.Position), true, "")
+		}
 	}
 	t.result.Failures = nil
 	v.conclude(&t.result, t.gaps, t.subject().KnownGaps)
 	t.result.Timeline, t.evidence = t.timeline(), t.gatherEvidence()
 }
 
-func (t *trial) clean(ctx context.Context) error {
-	budget := t.subject().Budgets.Cleanup + t.subject().ReactsWithin
+func (s *stage) live() (live []*unstructured.Unstructured) {
+	for _, site := range s.fixedSites() {
+		live = append(live, site.recorder.Live()...)
+	}
+	return live
+}
+
+func (s *stage) clean(ctx context.Context) error {
+	// Each further cell on the stage has its own objects to release.
+	budget := s.subject().Budgets.Cleanup + s.subject().ReactsWithin + time.Duration(len(s.trials)-1)*time.Second
 	for deadline := time.Now().Add(budget); ; {
-		changed := t.hub.recorder.Changed()
-		cell, requests, err := t.snapshot(ctx)
-		if err != nil {
+		if err := s.drain(ctx); err != nil {
 			return err
 		}
-		live := t.hub.recorder.Live()
+		live := s.live()
 		if len(live) == 0 {
-			if clean, err := t.staysClean(ctx); clean || err != nil {
+			if clean, err := s.staysClean(ctx); clean || err != nil {
 				return err
 			}
 			continue
@@ -93,29 +109,56 @@ func (t *trial) clean(ctx context.Context) error {
 		if time.Now().After(deadline) {
 			return leftBehind(live, budget)
 		}
-		protected := t.subjectFinalizers(cell)
-		for _, object := range live {
-			if err := t.remove(ctx, object, protected, requests); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-				return fmt.Errorf("delete %s: %w", history.Describe(object), err)
+		changed := s.fixedSites()[0].recorder.View("").Changed()
+		for _, site := range s.fixedSites() {
+			if err := s.sweepSite(ctx, site); err != nil {
+				return err
 			}
 		}
-		if err := t.tend(ctx); err != nil {
+		if _, err := s.tend(ctx); err != nil {
 			return err
 		}
 		select {
 		case <-changed:
-		case <-time.After(longSilence):
+		case <-time.After(shortSilence):
 		}
 	}
 }
 
-func (t *trial) staysClean(ctx context.Context) (bool, error) {
-	t.rested = time.Time{}
-	if err := t.settle(ctx, 0); err != nil {
-		return false, err
+// sweepSite takes each of a cluster's objects one step nearer to being gone, a kind at a time.
+func (s *stage) sweepSite(ctx context.Context, site *site) error {
+	const atOnce = 8
+	versions, requests, err := s.historyOf(ctx, site, site.recorder.View(""))
+	if err != nil {
+		return err
 	}
-	err := t.hub.recorder.Confirm(ctx)
-	return len(t.hub.recorder.Live()) == 0, err
+	protected, live := s.subjectFinalizers(versions), site.recorder.Live()
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, object := range live {
+		if i > 0 && object.GetKind() != live[i-1].GetKind() && group.Wait() != nil {
+			break
+		}
+		group.Go(func() error {
+			if err := site.remove(ctx, object, protected, requests); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+				return fmt.Errorf("delete %s: %w", history.Describe(object), err)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// staysClean does not wait out a subject's timer after cells that ran at once: what it makes late bears their tokens, and troubles no other.
+func (s *stage) staysClean(ctx context.Context) (bool, error) {
+	if len(s.trials) == 1 || s.reactsWithin() == 0 {
+		s.watchman.stir()
+		if _, err := s.settle(ctx, nil, 0); err != nil {
+			return false, err
+		}
+	}
+	err := s.confirm(ctx)
+	return len(s.live()) == 0, err
 }
 
 func leftBehind(live []*unstructured.Unstructured, budget time.Duration) error {
@@ -128,21 +171,24 @@ func leftBehind(live []*unstructured.Unstructured, budget time.Duration) error {
 }
 
 // subjectFinalizers returns a test for the finalizers that only the subject may remove.
-func (t *trial) subjectFinalizers(cell *history.Cell) func(types.UID, string) bool {
+func (s *stage) subjectFinalizers(versions []history.Version) func(types.UID, string) bool {
 	authors := authorship{}
-	for _, version := range cell.Hub.Versions {
-		authors.learn(version)
+	for _, version := range versions {
+		if version.Previous == nil || !slices.Equal(version.Previous.GetFinalizers(), version.Object.GetFinalizers()) {
+			authors.learn(version)
+		}
 	}
 	return func(uid types.UID, finalizer string) bool {
 		author, known := authors[field{uid, "metadata.finalizers." + finalizer}]
-		bySubject := !known || slices.ContainsFunc(t.processes, func(p *matrix.Process) bool { return p.Name == author })
-		return bySubject && !t.subject().StripFinalizers
+		bySubject := !known || slices.ContainsFunc(s.processes, func(p *matrix.Process) bool { return p.Name == author })
+		// The API server's own finalizer on a CRD removes its objects, which would otherwise come back with it.
+		return (bySubject && !s.subject().StripFinalizers) || finalizer == apiextensionsv1.CustomResourceCleanupFinalizer
 	}
 }
 
 // remove takes an object one step nearer to being gone.
-func (t *trial) remove(ctx context.Context, object *unstructured.Unstructured, protected func(types.UID, string) bool, requests []tap.Request) error {
-	api := t.hub.api(t.hub.cleaner, object.GetKind(), object.GetNamespace())
+func (s *site) remove(ctx context.Context, object *unstructured.Unstructured, protected func(types.UID, string) bool, requests []tap.Request) error {
+	api := s.api(s.cleaner, object.GetKind(), object.GetNamespace())
 	if object.GetDeletionTimestamp() == nil {
 		return api.Delete(ctx, object.GetName(), *metav1.NewPreconditionDeleteOptions(string(object.GetUID())))
 	}
@@ -152,22 +198,31 @@ func (t *trial) remove(ctx context.Context, object *unstructured.Unstructured, p
 		if err == nil {
 			_, err = api.Patch(ctx, object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
 		}
+		if status := (&apierrors.StatusError{}); errors.As(err, &status) && apierrors.IsNotFound(err) && status.ErrStatus.Details.Kind == "namespaces" {
+			// Its namespace was let go too soon, and only in one can the object be written.
+			home := s.complete(matrix.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": matrix.Object{"name": object.GetNamespace()}})
+			_, err = s.api(s.cleaner, "Namespace", "").Create(ctx, home, metav1.CreateOptions{})
+			return client.IgnoreAlreadyExists(err)
+		}
 		return err
 	}
 	if object.GetKind() == "Namespace" && len(kept) == 0 {
-		return t.finalize(ctx, object, requests)
+		return s.finalize(ctx, object, requests)
 	}
 	return nil
 }
 
 // finalize does the namespace controller's job, without its five-second delay: the tap has seen all that was put inside.
-func (t *trial) finalize(ctx context.Context, namespace *unstructured.Unstructured, requests []tap.Request) error {
-	if slices.ContainsFunc(t.hub.recorder.Live(), func(object *unstructured.Unstructured) bool { return object.GetNamespace() == namespace.GetName() }) {
+// On a cluster with a controller of its own, which puts things there too, it waits for that.
+func (s *site) finalize(ctx context.Context, namespace *unstructured.Unstructured, requests []tap.Request) error {
+	finalizers, _, _ := unstructured.NestedStringSlice(namespace.Object, "spec", "finalizers")
+	if (s.HasControllers && slices.Contains(finalizers, "kubernetes")) ||
+		slices.ContainsFunc(s.recorder.Live(), func(object *unstructured.Unstructured) bool { return object.GetNamespace() == namespace.GetName() }) {
 		return nil
 	}
 	for _, request := range requests {
 		if request.Status == http.StatusCreated && request.Applied() && request.Kind == "" && request.Subresource == "" && request.Namespace == namespace.GetName() {
-			err := t.hub.cleaner.Resource(request.Resource).Namespace(request.Namespace).Delete(ctx, request.Name, metav1.DeleteOptions{})
+			err := s.cleaner.Resource(request.Resource).Namespace(request.Namespace).Delete(ctx, request.Name, metav1.DeleteOptions{})
 			if err != nil && !apierrors.IsNotFound(err) {
 				return err
 			}
@@ -175,6 +230,6 @@ func (t *trial) finalize(ctx context.Context, namespace *unstructured.Unstructur
 	}
 	namespace = namespace.DeepCopy()
 	unstructured.RemoveNestedField(namespace.Object, "spec", "finalizers")
-	_, err := t.hub.api(t.hub.cleaner, "Namespace", "").Update(ctx, namespace, metav1.UpdateOptions{}, "finalize")
+	_, err := s.api(s.cleaner, "Namespace", "").Update(ctx, namespace, metav1.UpdateOptions{}, "finalize")
 	return err
 }

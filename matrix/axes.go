@@ -18,7 +18,7 @@ type combination struct {
 
 var (
 	identifier    = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*$`)
-	reservedNames = append([]string{"settings", "object"}, template.RunTimeVariables...)
+	reservedNames = append([]string{"settings", "object", "cell"}, template.RunTimeVariables...)
 )
 
 // combine returns every combination, with the first axis changing slowest. An axis is a list

@@ -1,20 +1,14 @@
 package matrix
 
 import (
-	"embed"
+	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
-
-//go:embed contracts
-var bundled embed.FS
 
 // Levels of a clause.
 const (
@@ -32,6 +26,13 @@ type Contract struct {
 	Name    string `yaml:"name,required"`
 	Version string `yaml:"version,required"`
 	Title   string `yaml:"title,required"`
+	// Provisional marks a contract that upstream has only proposed. It applies only to a subject that lists it.
+	Provisional bool `yaml:"provisional"`
+	// Concurrent lets cells run at once, unless they have faults or need to be alone.
+	// Each such cell puts $(cell) in the name or the namespace of every object that it makes.
+	Concurrent bool `yaml:"concurrent"`
+	// Needs are added to those of every cell.
+	Needs ClusterNeeds `yaml:"needs"`
 	// Kinds are the objects that the contract is about. Only they have a history.
 	Kinds   []Kind   `yaml:"kinds,required"`
 	Roles   []Role   `yaml:"roles,required"`
@@ -39,7 +40,9 @@ type Contract struct {
 	// Settings are what a scenario cannot guess about a subject, with their defaults.
 	Settings Settings `yaml:"settings"`
 	// Setup holds objects that are created once and outlast cells.
-	Setup []Object `yaml:"setup"`
+	Setup []SetupObject `yaml:"setup"`
+	// Invariants are judged over the history of every cell.
+	Invariants []Invariant `yaml:"invariants"`
 
 	Scenarios []*Scenario `yaml:"-"`
 
@@ -56,6 +59,29 @@ type Kind struct {
 	Namespaced bool   `yaml:"namespaced"`
 	// Heartbeats are names of fields whose change alone is not activity.
 	Heartbeats []string `yaml:"heartbeats"`
+	// Clusters are those that have the kind. Empty means the hub, and the first is where a step looks by default.
+	Clusters []string `yaml:"clusters"`
+	// Optional is true for a kind that a subject's CRDs may lack. The cells that use it are then unsupported.
+	Optional bool `yaml:"optional"`
+	// Transient is true for a kind whose CRD a cell creates.
+	Transient bool `yaml:"transient"`
+	// Occupies is true for a kind whose objects show that a cluster is in use.
+	Occupies bool `yaml:"occupies"`
+}
+
+// SetupObject is an object that outlasts cells, and the cluster that it goes on.
+type SetupObject struct {
+	// Cluster defaults to the hub.
+	Cluster string `yaml:"cluster"`
+	Object  Object `yaml:"object,required"`
+}
+
+// Home is the cluster on which a step looks for the kind by default.
+func (k Kind) Home() string { return append(slices.Clip(k.Clusters), Hub)[0] }
+
+// LivesOn reports whether a cluster has the kind.
+func (k Kind) LivesOn(cluster string) bool {
+	return cluster == k.Home() || slices.Contains(k.Clusters, cluster)
 }
 
 // GroupVersionResource returns the kind's place in the API.
@@ -66,16 +92,22 @@ func (k Kind) GroupVersionResource() schema.GroupVersionResource {
 // Role is one party to a contract.
 type Role struct {
 	Name string `yaml:"name,required"`
+	// Cluster is where the role's program runs: hub (the default), member or each.
+	Cluster string `yaml:"cluster"`
+	// ControlPlane is true for a role that a whole cluster's own controller manager plays.
+	ControlPlane bool `yaml:"controlPlane"`
+	// Builds names the kind of which each object that the role creates stands for a real cluster.
+	Builds string `yaml:"builds"`
 	// Reads are the kinds that a program must list or watch before it counts as running.
 	Reads []string `yaml:"reads"`
-	// Writes gives, for each kind, the dotted field paths that the role owns, and maybe "create" and "delete".
+	// Writes gives, for each kind, the dotted field paths that the role owns, or "*" for all, and maybe "create" and "delete".
 	// A path that ends in ".+" lets it add entries there and change those. It owns the spec of what it creates, and may delete that.
 	Writes map[string][]string `yaml:"writes"`
 	// Intrudes is true for a role whose mere presence changes the course of a cell that does not list it.
 	Intrudes bool `yaml:"intrudes"`
-	// Ownership is the clause that any other write breaks.
+	// Ownership is the clause that any other write breaks. Without one, the role's writes are not judged.
 	Ownership string `yaml:"ownership"`
-	// StaysUp is the clause that an exit or a panic breaks.
+	// StaysUp is the clause that an exit or a panic breaks. Without one, those make the cell an error.
 	StaysUp string `yaml:"staysUp"`
 }
 
@@ -97,46 +129,8 @@ type fixture struct {
 	With   map[string]any `yaml:"with"`
 	Object yaml.Node      `yaml:"object"`
 	Steps  []yaml.Node    `yaml:"steps"`
-}
 
-// Bundled returns a contract that is built into fleetproof.
-func Bundled(name string) (*Contract, error) {
-	read := func(file string) (File, error) {
-		text, err := bundled.ReadFile(file)
-		return File{path.Join("matrix", file), text}, err
-	}
-	file, err := read(path.Join("contracts", name, "contract.yaml"))
-	if err != nil {
-		return nil, fmt.Errorf("no contract %q is bundled", name)
-	}
-	contract, err := ParseContract(file)
-	if err != nil {
-		return nil, err
-	}
-	names, err := fs.Glob(bundled, path.Join("contracts", name, "scenarios", "*.yaml"))
-	for i := 0; err == nil && i < len(names); i++ {
-		if file, err = read(names[i]); err == nil {
-			_, err = AddScenarios(file, contract)
-		}
-	}
-	return contract, err
-}
-
-// ParseContract reads a contract, which has no scenarios yet.
-func ParseContract(file File) (*Contract, error) {
-	var parsed struct {
-		Header      header             `yaml:",inline"`
-		Contract    Contract           `yaml:",inline"`
-		Fixtures    map[string]fixture `yaml:"fixtures"`
-		Exploration exploration        `yaml:"exploration"`
-	}
-	source, err := file.only(KindContract, &parsed)
-	if err != nil {
-		return nil, err
-	}
-	contract := &parsed.Contract
-	contract.source, contract.fixtures, contract.exploration = source, parsed.Fixtures, parsed.Exploration
-	return contract, contract.validate()
+	file string
 }
 
 func (c *Contract) validate() error {
@@ -151,12 +145,15 @@ func (c *Contract) validate() error {
 	}
 	for i, role := range c.Roles {
 		at := c.source.at("roles", strconv.Itoa(i))
-		faults = append(faults, at.checkName("role", role.Name))
+		faults = append(faults, at.checkName("role", role.Name), at.Known("cluster", cmp.Or(role.Cluster, Hub), []string{Hub, OnMember, OnEach}))
+		if role.Builds != "" {
+			faults = append(faults, at.Known("kind", role.Builds, c.kindNames()))
+		}
 		for _, kind := range slices.Concat(role.Reads, sortedKeys(role.Writes)) {
 			faults = append(faults, at.Known("kind", kind, c.kindNames()))
 		}
 		for _, id := range []string{role.Ownership, role.StaysUp} {
-			if role.Name != SchemaRole && c.Clause(id).Role != role.Name {
+			if id != "" && c.Clause(id).Role != role.Name {
 				faults = append(faults, at.Errorf("ownership and staysUp must each name a clause of role %s", role.Name))
 			}
 		}
@@ -166,7 +163,30 @@ func (c *Contract) validate() error {
 			faults = append(faults, c.source.at("fixtures", name).Errorf("a fixture has either an object or steps"))
 		}
 	}
+	return errors.Join(errors.Join(faults...), c.checkKinds(), c.checkInvariants(), c.Needs.check(c.source.at("needs")))
+}
+
+func (c *Contract) checkKinds() error {
+	var faults []error
+	for i, kind := range c.Kinds {
+		at := c.source.at("kinds", strconv.Itoa(i))
+		for _, cluster := range kind.Clusters {
+			faults = append(faults, at.checkCluster(cluster))
+		}
+		if slices.Index(c.kindNames(), kind.Kind) != i {
+			faults = append(faults, at.Errorf("kind %s is listed twice", kind.Kind))
+		}
+	}
+	for i := range c.Setup {
+		c.Setup[i].Cluster = cmp.Or(c.Setup[i].Cluster, Hub)
+		faults = append(faults, c.source.at("setup", strconv.Itoa(i)).checkCluster(c.Setup[i].Cluster))
+	}
 	return errors.Join(faults...)
+}
+
+// Owes reports whether a role has any clause. One that has none is only ever played by its fake.
+func (c *Contract) Owes(role string) bool {
+	return slices.ContainsFunc(c.Clauses, func(clause Clause) bool { return clause.Role == role })
 }
 
 // Clause returns the clause with an id, or the zero value.

@@ -26,6 +26,7 @@ const (
 	KindContract = "Contract"
 	KindScenario = "Scenario"
 	KindSubject  = "Subject"
+	KindTopology = "Topology"
 )
 
 // Position is a line of a file.
@@ -60,7 +61,7 @@ func ReadFile(path string) (File, error) {
 
 // Kind returns the kind of the file's first document.
 func (f File) Kind() (string, error) {
-	documents, err := f.documents(KindContract, KindScenario, KindSubject)
+	documents, err := f.documents(KindContract, KindScenario, KindSubject, KindTopology)
 	if err != nil {
 		return "", err
 	}

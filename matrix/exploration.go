@@ -15,6 +15,8 @@ import (
 // exploration maps a role to the material for random scenarios that test it.
 type exploration map[string]struct {
 	Fakes yaml.Node `yaml:"fakes"`
+	// BuildsPerMove is the most clusters that one move can lead a real provisioner to make.
+	BuildsPerMove int `yaml:"buildsPerMove"`
 	// Start holds the steps that every sequence begins with.
 	Start []yaml.Node `yaml:"start"`
 	Moves []struct {
@@ -113,7 +115,9 @@ func (c *Contract) Write(draft Draft) (File, *Cell, error) {
 	if err != nil {
 		return file, nil, err
 	}
-	return file, scenarios[0].Cells[0], nil
+	cell := scenarios[0].Cells[0]
+	cell.Drafted, cell.Builds = true, text.BuildsPerMove*len(draft.Moves)
+	return file, cell, nil
 }
 
 // inFlowStyle returns a step with each verb's argument on one line.

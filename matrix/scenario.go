@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetproof/fleetproof/matrix/internal/template"
 	"github.com/fleetproof/fleetproof/matrix/internal/yamlfile"
@@ -34,11 +36,17 @@ type scenarioText struct {
 	// CellLabels gives further labels to the cells that have certain axis values.
 	CellLabels map[string][]string `yaml:"cellLabels"`
 	Axes       yaml.Node           `yaml:"axes"`
-	Needs      yaml.Node           `yaml:"needs"`
-	Fakes      yaml.Node           `yaml:"fakes"`
-	Breaks     []string            `yaml:"breaks"`
-	Paced      bool                `yaml:"paced"`
-	Steps      []yaml.Node         `yaml:"steps,required"`
+	// Only is a CEL condition that a combination has to meet to be a cell.
+	Only string `yaml:"only"`
+	// Let defines further variables, each from the axes and those before it.
+	Let   yaml.Node `yaml:"let"`
+	Needs yaml.Node `yaml:"needs"`
+	// Builds is how many clusters a real provisioner makes in each cell.
+	Builds *int        `yaml:"builds"`
+	Fakes  yaml.Node   `yaml:"fakes"`
+	Breaks []string    `yaml:"breaks"`
+	Paced  bool        `yaml:"paced"`
+	Steps  []yaml.Node `yaml:"steps,required"`
 }
 
 // Cell is one run of a scenario.
@@ -51,6 +59,10 @@ type Cell struct {
 	Clauses  []string
 	Labels   []string
 	Needs    Needs
+	// Builds is how many clusters a real provisioner makes in the cell.
+	Builds int
+	// Drafted is true for a cell that exploration made up, whose Builds is only an upper bound.
+	Drafted bool
 
 	scenario *Scenario
 	// values holds axis=value for each axis, and scope what each axis stands for in expressions.
@@ -60,6 +72,13 @@ type Cell struct {
 
 // Needs are what a cell requires of the subject and the backend. An unmet need makes it unsupported.
 type Needs struct {
+	Clusters ClusterNeeds `yaml:",inline"`
+	// NewClusters is true when a fake brings up real clusters. Roles that run on a member then run on each of those.
+	NewClusters bool `yaml:"newClusters"`
+	// Kubernetes is the oldest release, such as 1.33, that makes the promise.
+	Kubernetes string `yaml:"kubernetes"`
+	// Alone keeps a cell of a concurrent contract from running beside others.
+	Alone bool `yaml:"alone"`
 	// Settings must have exactly these values.
 	Settings Settings `yaml:"settings"`
 	// AtLeast gives lower bounds for whole-number settings.
@@ -120,13 +139,14 @@ func (s *Scenario) makeCells(contract *Contract) error {
 			ID: s.ID, Title: s.text.Title, Contract: contract, Position: s.Position, Labels: slices.Clone(s.text.Labels),
 			scenario: s, values: combination.values, scope: combination.scope,
 		}
-		if len(cell.values) > 0 {
-			cell.ID += "/" + strings.Join(cell.values, ",")
-		}
-		if err := errors.Join(cell.expand(&s.text.Clauses, cell.scope, &cell.Clauses), cell.expand(&s.text.Needs, cell.scope, &cell.Needs)); err != nil {
+		if wanted, err := cell.fill(); err != nil {
 			return err
+		} else if wanted {
+			s.Cells = append(s.Cells, cell)
 		}
-		s.Cells = append(s.Cells, cell)
+	}
+	if len(s.Cells) == 0 {
+		return s.source.at("only").Errorf("no combination of the axes meets this condition")
 	}
 	for _, values := range sortedKeys(s.text.CellLabels) {
 		cells := slices.DeleteFunc(slices.Clone(s.Cells), func(cell *Cell) bool { return !cell.Matches(s.ID + "/" + values) })
@@ -143,6 +163,41 @@ func (s *Scenario) makeCells(contract *Contract) error {
 		}
 	}
 	return nil
+}
+
+// fill completes a cell from its axis values. It returns false for a combination that the scenario leaves out.
+func (c *Cell) fill() (bool, error) {
+	text, at := &c.scenario.text, c.scenario.source.at
+	if len(c.values) > 0 {
+		c.ID += "/" + strings.Join(c.values, ",")
+	}
+	c.scope = c.scope.With("cell", c.Token())
+	if text.Only != "" {
+		if wanted, err := condition("only", text.Only, c.scope); err != nil {
+			return false, at("only").Errorf("%w", err)
+		} else if !wanted {
+			return false, nil
+		}
+	}
+	if !yamlfile.IsNull(&text.Let) && text.Let.Kind != yaml.MappingNode {
+		return false, at("let").Errorf("let must be a mapping")
+	}
+	for name, node := range yamlfile.Pairs(&text.Let) {
+		if _, taken := c.scope[name.Value]; taken || !identifier.MatchString(name.Value) || slices.Contains(reservedNames, name.Value) {
+			return false, at("let", name.Value).Errorf("a variable is named with letters and digits, and not as an axis or one of %v", reservedNames)
+		}
+		var value any
+		if err := c.expand(node, c.scope, &value); err != nil {
+			return false, err
+		}
+		c.scope = c.scope.With(name.Value, value)
+	}
+	err := errors.Join(c.expand(&text.Clauses, c.scope, &c.Clauses), c.expand(&text.Needs, c.scope, &c.Needs), c.Needs.Clusters.check(at("needs")))
+	c.Needs.Clusters = c.Needs.Clusters.With(c.Contract.Needs)
+	if slices.ContainsFunc(c.Roles(), func(role string) bool { return c.Contract.Role(role).Builds != "" }) {
+		c.Builds = ptr.Deref(text.Builds, 1)
+	}
+	return true, err
 }
 
 func (c *Cell) expand(node *yaml.Node, scope template.Scope, target any) error {
@@ -174,6 +229,9 @@ func (c *Cell) validate() error {
 	}
 	if c.Needs.Timer != "" && defaults.Duration(c.Needs.Timer) == 0 {
 		faults = append(faults, at("needs", "timer").Errorf("timer must name a duration setting, not %q", c.Needs.Timer))
+	}
+	if _, err := version.ParseMajorMinor(c.Needs.Kubernetes); err != nil && c.Needs.Kubernetes != "" {
+		faults = append(faults, at("needs", "kubernetes").Errorf("kubernetes is a release such as 1.33, not %q", c.Needs.Kubernetes))
 	}
 	if len(c.Clauses) == 0 {
 		faults = append(faults, at("clauses").Errorf("a scenario tests at least one clause"))

@@ -27,6 +27,10 @@ type Script struct {
 	// Paced lets the subject settle before each step.
 	Paced bool
 	Steps []Step
+	// Kinds are those that the steps name.
+	Kinds []string
+	// Members is how many member clusters the steps and the cell's needs call for.
+	Members int
 
 	cell  *Cell
 	scope template.Scope
@@ -68,25 +72,45 @@ func (c *Cell) Script(settings Settings) (*Script, error) {
 	return script, script.validate()
 }
 
+// stepText is a step as it is written.
+type stepText struct {
+	Step  Step `yaml:",inline"`
+	Given *struct {
+		Fixture string `yaml:"fixture,required"`
+		With    Object `yaml:"with"`
+	} `yaml:"given"`
+}
+
+// isWanted evaluates a step's if alone, since the rest of a step that is left out need make no sense.
+func isWanted(source document, scope template.Scope) (bool, error) {
+	node, wanted := yamlfile.Field(source.node, "if"), true
+	if node == nil {
+		return true, nil
+	}
+	node, err := template.Finish(source.file, node, scope)
+	if err == nil {
+		err = yamlfile.Decode(source.file, node, &wanted)
+	}
+	return wanted && err == nil, err
+}
+
 // add appends a step, or the steps of the fixture that it names. They inherit from origin.
 func (s *Script) add(source document, scope template.Scope, origin Step, depth int) (err error) {
 	if depth > maxFixtureDepth || len(s.Steps) >= maxSteps {
 		return origin.Position.Errorf("fixtures nest more than %d deep or make more than %d steps", maxFixtureDepth, maxSteps)
 	}
+	if wanted, err := isWanted(source, scope); !wanted {
+		return err
+	}
 	if source.node, err = template.Expand(source.file, source.node, scope); err != nil {
 		return err
 	}
-	var text struct {
-		Step  Step `yaml:",inline"`
-		Given *struct {
-			Fixture string `yaml:"fixture,required"`
-			With    Object `yaml:"with"`
-		} `yaml:"given"`
-	}
+	var text stepText
 	if err := source.decode(&text); err != nil {
 		return err
 	}
 	step := text.Step
+	step.Cluster = cmp.Or(step.Cluster, origin.Cluster)
 	step.Name, step.Clause, step.Position = cmp.Or(step.Name, origin.Name), cmp.Or(step.Clause, origin.Clause), origin.Position
 	if text.Given == nil {
 		step.node = source.node
@@ -106,14 +130,14 @@ func (s *Script) add(source document, scope template.Scope, origin Step, depth i
 		err = source.at("given").Errorf("fixture %s is an object: use it with create", text.Given.Fixture)
 	}
 	for i := 0; err == nil && i < len(fixture.Steps); i++ {
-		if err = s.add(document{s.cell.Contract.source.file, &fixture.Steps[i]}, scope, step, depth+1); err != nil {
+		if err = s.add(document{fixture.file, &fixture.Steps[i]}, scope, step, depth+1); err != nil {
 			err = source.at().Errorf("in fixture %s: %w", text.Given.Fixture, err)
 		}
 	}
 	return err
 }
 
-// call returns a fixture and the scope inside it: its parameters and the settings.
+// call returns a fixture and the scope inside it: its parameters, the settings and the cell's token.
 func (s *Script) call(at Position, name string, arguments Object, outer template.Scope) (fixture, template.Scope, error) {
 	fixtures := s.cell.Contract.fixtures
 	if err := at.Known("fixture", name, sortedKeys(fixtures)); err != nil {
@@ -124,14 +148,14 @@ func (s *Script) call(at Position, name string, arguments Object, outer template
 			return fixture{}, nil, err
 		}
 	}
-	return fixtures[name], template.Scope(Settings(fixtures[name].With).With(arguments)).With("settings", outer["settings"]), nil
+	return fixtures[name], template.Scope(Settings(fixtures[name].With).With(arguments)).With("settings", outer["settings"]).With("cell", outer["cell"]), nil
 }
 
 // fillObject rewrites a create step, and its node, to hold the whole object.
 func (s *Script) fillObject(source document, create *Create, scope template.Scope) error {
 	var base Object
 	if create.Fixture != "" {
-		at, file := source.at("create"), s.cell.Contract.source.file
+		at := source.at("create")
 		fixture, scope, err := s.call(at, create.Fixture, create.With, scope)
 		if err != nil {
 			return err
@@ -139,9 +163,9 @@ func (s *Script) fillObject(source document, create *Create, scope template.Scop
 		if fixture.Object.IsZero() {
 			return at.Errorf("fixture %s is a list of steps: use it with given", create.Fixture)
 		}
-		node, err := template.Expand(file, &fixture.Object, scope)
+		node, err := template.Expand(fixture.file, &fixture.Object, scope)
 		if err == nil {
-			err = yamlfile.Decode(file, node, &base)
+			err = yamlfile.Decode(fixture.file, node, &base)
 		}
 		if err != nil {
 			return at.Errorf("in fixture %s: %w", create.Fixture, err)
@@ -186,7 +210,7 @@ func (s *Script) Bind(step Step, saved Object) (Step, error) {
 	if err != nil {
 		return step, err
 	}
-	bound := Step{Name: step.Name, Clause: step.Clause, Position: step.Position}
+	bound := Step{Name: step.Name, Clause: step.Clause, Cluster: step.Cluster, Position: step.Position}
 	return bound, yamlfile.Decode(step.Position.File, node, &bound)
 }
 
@@ -199,14 +223,6 @@ func (s *Script) runScope(saved Object) template.Scope {
 }
 
 // Where evaluates an expectation's condition on one object.
-func (s *Script) Where(condition string, object, saved Object) (bool, error) {
-	value, err := template.Evaluate(condition, s.runScope(saved).With("object", object))
-	holds, isBool := value.(bool)
-	if err == nil && !isBool {
-		err = fmt.Errorf("its value is %v, not true or false", value)
-	}
-	if err != nil {
-		return false, fmt.Errorf("where %q: %w", condition, err)
-	}
-	return holds, nil
+func (s *Script) Where(expression string, object, saved Object) (bool, error) {
+	return condition("where", expression, s.runScope(saved).With("object", object))
 }

@@ -1,9 +1,12 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -15,18 +18,22 @@ var effects = []Effect{HoldWatch, CutWatch, ExpireWatch, Partition, Conflict, To
 // scriptCheck walks the steps in order, so that a name must be defined before it is used.
 type scriptCheck struct {
 	*Script
-	at Position
-	// kinds holds the kind of each saved object, and faults each named fault.
-	kinds  map[string]string
-	faults map[string]Effect
-	errors []error
+	at      Position
+	current *Step
+	// kinds and places hold the kind and the cluster of each saved object, and faults each named fault.
+	kinds, places map[string]string
+	faults        map[string]Effect
+	errors        []error
 }
 
-// validate also fills in the kind of each target that names a saved object.
+// validate also fills in the kind of each target that names a saved object, and each step's cluster.
 func (s *Script) validate() error {
-	check := &scriptCheck{Script: s, kinds: map[string]string{}, faults: map[string]Effect{}}
-	for _, step := range s.Steps {
-		check.step(step)
+	check := &scriptCheck{Script: s, kinds: map[string]string{}, places: map[string]string{}, faults: map[string]Effect{}}
+	s.Members = s.cell.Needs.Clusters.Members
+	for i := range s.Steps {
+		check.current = &s.Steps[i]
+		check.step(s.Steps[i])
+		s.Members = max(s.Members, MembersFor(s.Steps[i].Cluster))
 	}
 	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Expectation() != nil || step.Expect != "" || step.Converge != nil }) {
 		check.at = s.cell.scenario.source.at("steps")
@@ -61,13 +68,18 @@ func (c *scriptCheck) step(step Step) {
 	c.require(step.Acts() || step.Fault != nil || !step.Optional, "optional goes with create, patch, delete, tell or fault")
 	c.savedNames(step.node)
 	if step.Expect != "" {
-		c.known("expect", step.Expect, []string{Accepted, Rejected})
+		c.known("expect", step.Expect, []string{Accepted, Rejected, Warned, NotWarned})
 		c.require(step.Acts() && step.Tell == nil && !step.Optional, "expect goes with a create, patch or delete that is not optional")
 	}
+	_, err := regexp.Compile(step.Saying)
+	c.require(err == nil, "saying: %v", err)
+	c.require(step.Saying == "" || step.Expect == Rejected || step.Expect == Warned, "saying goes with expect: Rejected or Warned")
+	c.require(step.User == nil || (step.Acts() && step.Tell == nil), "user goes with create, patch or delete")
 	switch {
 	case step.Create != nil:
 		kind, _ := step.Create.Object["kind"].(string)
-		c.known("kind", kind, c.cell.Contract.kindNames())
+		c.kind(kind)
+		c.ownName(step.Create.Object)
 		c.save(step.Create.As, kind)
 	case step.Patch != nil:
 		c.target(&step.Patch.Target, true)
@@ -108,18 +120,43 @@ func (c *scriptCheck) programRoles() []string {
 func (c *scriptCheck) save(name, kind string) {
 	if name != "" {
 		c.require(identifier.MatchString(name), "a saved object is named with letters and digits, not %q", name)
-		c.kinds[name] = kind
+		c.kinds[name], c.places[name] = kind, c.current.Cluster
 	}
+}
+
+// kind also settles the step's cluster.
+func (c *scriptCheck) kind(name string) {
+	c.known("kind", name, c.cell.Contract.kindNames())
+	kind := c.cell.Contract.Kind(name)
+	c.current.Cluster = cmp.Or(c.current.Cluster, kind.Home())
+	c.require(kind.Kind == "" || kind.LivesOn(c.current.Cluster), "the contract has no %s on cluster %q", name, c.current.Cluster)
+	if !slices.Contains(c.Kinds, name) {
+		c.Kinds = append(c.Kinds, name)
+	}
+}
+
+// ownName keeps a cell that runs beside others from making an object that they would all take for theirs.
+func (c *scriptCheck) ownName(object Object) {
+	metadata := fmt.Sprint(object["metadata"])
+	c.require(!c.Concurrent() || strings.Contains(metadata, c.cell.Token()) || strings.Contains(metadata, "$(") || object["kind"] == "CustomResourceDefinition",
+		"cells of contract %s run at once, so put $(cell) in the object's name or namespace, or set needs.alone", c.cell.Contract.Name)
+}
+
+// Concurrent reports whether the cell can run beside others.
+func (s *Script) Concurrent() bool {
+	return s.cell.Contract.Concurrent && !s.cell.Needs.Alone && !s.cell.Needs.NewClusters &&
+		!slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Fault != nil || step.Restart != "" })
 }
 
 func (c *scriptCheck) target(target *Target, single bool) {
 	if target.Of != "" {
 		c.known("saved object", target.Of, sortedKeys(c.kinds))
 		c.require(*target == Target{Of: target.Of}, "of stands in place of kind, namespace and name")
-		target.Kind = c.kinds[target.Of]
+		c.require(cmp.Or(c.current.Cluster, c.places[target.Of]) == c.places[target.Of], "%s was saved on cluster %s", target.Of, c.places[target.Of])
+		target.Kind, c.current.Cluster = c.kinds[target.Of], c.places[target.Of]
 		return
 	}
-	c.known("kind", target.Kind, c.cell.Contract.kindNames())
+	c.kind(target.Kind)
 	if single {
 		c.require(target.Name != "", "name the object, or give of")
 		c.require(target.Namespace != "" || !c.cell.Contract.Kind(target.Kind).Namespaced, "a %s needs a namespace", target.Kind)
@@ -147,7 +184,11 @@ func (c *scriptCheck) fault(fault *Fault) {
 		c.known("role in this scenario", fault.Role, slices.Concat(c.programRoles(), sortedKeys(c.Fakes)))
 	}
 	if fault.Kind != "" || fault.Do.OnWatch() {
-		c.known("kind", fault.Kind, c.cell.Contract.kindNames())
+		c.kind(fault.Kind)
+	}
+	c.current.Cluster = cmp.Or(c.current.Cluster, Hub)
+	if !c.cell.Needs.NewClusters {
+		c.errors = append(c.errors, c.at.checkCluster(c.current.Cluster))
 	}
 	if fault.Verb != "" {
 		c.known("verb", fault.Verb, []string{"create", "update", "status", "delete", "read"})

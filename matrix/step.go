@@ -13,12 +13,20 @@ type Step struct {
 	Name string `yaml:"name"`
 	// Clause is what a failure here breaks. It defaults to the scenario's first.
 	Clause string `yaml:"clause"`
+	// If leaves the step out of the cells in which it is false.
+	If *bool `yaml:"if"`
+	// Cluster is where the step acts or looks. It defaults to that of a saved object, or else to the kind's first.
+	Cluster string `yaml:"cluster"`
 
 	Create *Create `yaml:"create"`
 	Patch  *Patch  `yaml:"patch"`
 	Delete *Target `yaml:"delete"`
-	// Expect makes the API server's answer to a write a check: Accepted or Rejected.
+	// Expect makes the API server's answer to a write a check.
 	Expect string `yaml:"expect"`
+	// Saying is a regular expression for the text of that rejection or warning.
+	Saying string `yaml:"saying"`
+	// User is who the API server takes a write to be from. The default is an admin.
+	User *User `yaml:"user"`
 	// Optional skips a write or a message whose object is missing or already there, and lets a fault meet nothing.
 	Optional bool `yaml:"optional"`
 
@@ -54,7 +62,16 @@ type Step struct {
 const (
 	Accepted = "Accepted"
 	Rejected = "Rejected"
+	// Warned and NotWarned are Accepted, with and without a warning.
+	Warned    = "Warned"
+	NotWarned = "NotWarned"
 )
+
+// User is an identity to impersonate.
+type User struct {
+	Name   string   `yaml:"name,required"`
+	Groups []string `yaml:"groups"`
+}
 
 // Create makes an object.
 type Create struct {

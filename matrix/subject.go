@@ -14,6 +14,12 @@ type Subject struct {
 	Name      string    `yaml:"name,required"`
 	Version   string    `yaml:"version,required"`
 	Processes []Process `yaml:"processes"`
+	// Contracts lists those that the subject claims to keep. Empty means each that has one of its roles and is not provisional.
+	Contracts []string `yaml:"contracts"`
+	// Needs are added to those of every cell in which one of its processes runs.
+	Needs ClusterNeeds `yaml:"needs"`
+	// Setup goes on the hub before any process starts, and outlasts cells.
+	Setup Manifests `yaml:"setup"`
 	// CRDs is a file or folder of definitions, or bundled:NAME. It puts the schema role under test.
 	CRDs string `yaml:"crds"`
 	// Settings override the contracts' defaults.
@@ -28,21 +34,6 @@ type Subject struct {
 	KnownGaps       []Gap `yaml:"knownGaps"`
 
 	source document
-}
-
-// Process is one program of a subject.
-type Process struct {
-	// Name defaults to the first role.
-	Name    string            `yaml:"name"`
-	Roles   []string          `yaml:"roles,required"`
-	Command []string          `yaml:"command,required"`
-	Env     map[string]string `yaml:"env"`
-	// Readiness is a URL that answers 200 once the program is ready.
-	Readiness string `yaml:"readiness"`
-	// Metrics is a URL with controller-runtime's work queue metrics. It makes settling quicker.
-	Metrics string `yaml:"metrics"`
-
-	Position Position `yaml:"-"`
 }
 
 // Budgets bound the waits for a subject. Each has a default.
@@ -82,12 +73,14 @@ func (g Gap) Explains(check, seen string) bool {
 	return named && matched
 }
 
+type subjectText struct {
+	Header  header  `yaml:",inline"`
+	Subject Subject `yaml:",inline"`
+}
+
 // ParseSubject reads a subject file and checks it against the contracts. It leaves ${...} as written.
 func ParseSubject(file File, contracts ...*Contract) (*Subject, error) {
-	var parsed struct {
-		Header  header  `yaml:",inline"`
-		Subject Subject `yaml:",inline"`
-	}
+	var parsed subjectText
 	source, err := file.only(KindSubject, &parsed)
 	if err != nil {
 		return nil, err
@@ -98,38 +91,16 @@ func ParseSubject(file File, contracts ...*Contract) (*Subject, error) {
 		Start: cmp.Or(s.Budgets.Start, 15*time.Second), Patience: cmp.Or(s.Budgets.Patience, 5*time.Second),
 		Settle: cmp.Or(s.Budgets.Settle, 30*time.Second), Cleanup: cmp.Or(s.Budgets.Cleanup, 30*time.Second),
 	}
-	return s, errors.Join(s.checkProcesses(contracts), s.checkSettings(contracts), s.checkGaps(contracts))
+	return s, errors.Join(s.checkProcesses(contracts), s.checkContracts(contracts), s.checkSettings(contracts), s.checkGaps(contracts))
 }
 
 // At returns the position of a top-level key, or of the document if it lacks that key.
 func (s *Subject) At(key string) Position { return s.source.at(key) }
 
-func (s *Subject) checkProcesses(contracts []*Contract) error {
-	if len(s.Processes) == 0 && s.CRDs == "" {
-		return s.At("processes").Errorf("a subject needs processes, crds or both")
-	}
-	var known []string
-	for _, contract := range contracts {
-		known = append(known, slices.DeleteFunc(contract.RoleNames(), func(role string) bool { return role == SchemaRole || slices.Contains(known, role) })...)
-	}
-	var faults []error
-	var names, roles []string
-	for i := range s.Processes {
-		process := &s.Processes[i]
-		process.Name, process.Position = cmp.Or(process.Name, process.Roles[0]), s.source.at("processes", strconv.Itoa(i))
-		for _, role := range process.Roles {
-			at := s.source.at("processes", strconv.Itoa(i), "roles")
-			faults = append(faults, at.Known("role", role, known))
-			if slices.Contains(roles, role) {
-				faults = append(faults, at.Errorf("role %s is played twice", role))
-			}
-			roles = append(roles, role)
-		}
-		faults = append(faults, process.Position.checkName("name", process.Name))
-		if slices.Contains(names, process.Name) {
-			faults = append(faults, process.Position.Errorf("two processes are named %s", process.Name))
-		}
-		names = append(names, process.Name)
+func (s *Subject) checkContracts(contracts []*Contract) error {
+	faults := []error{s.Needs.check(s.At("needs")), s.Setup.check(s.At("setup"))}
+	for _, name := range s.Contracts {
+		faults = append(faults, s.At("contracts").Known("contract", name, namesOf(contracts, func(c *Contract) string { return c.Name })))
 	}
 	return errors.Join(faults...)
 }

@@ -1,12 +1,15 @@
 package suites
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -40,7 +43,7 @@ func Main(m *testing.M) {
 func RunSpecs(t *testing.T, request Request) {
 	t.Helper()
 	config, _ := ginkgo.GinkgoConfiguration()
-	request.Filter.Label = config.LabelFilter
+	request.Filter.Label, request.Out = config.LabelFilter, cmp.Or(request.Out, DefaultOut)
 	if request.Faults {
 		t.Fatal("the fault sweep derives its cells as it goes, so it cannot be a Ginkgo suite: use fleetproof verify --faults")
 	}
@@ -52,13 +55,24 @@ func RunSpecs(t *testing.T, request Request) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &specs{plan: plan, out: request.Out, worker: plan.NewWorker()}
+	// Ginkgo decides which specs a process gets, and in what order, only when it is asked to.
+	s := &specs{plan: plan, out: request.Out}
+	onDemand := config.ParallelTotal > 1 || config.RandomizeAllSpecs || isFocused(config)
+	if config.ParallelTotal > 1 && request.Backend == backendExisting {
+		t.Fatal("ginkgo -p gives each process a hub, and the backend existing has one")
+	}
 	// The empty first half makes every process wait until the first has cleared the folder.
-	ginkgo.SynchronizedBeforeSuite(func() {}, func() { ginkgo.DeferCleanup(s.worker.Close) })
+	ginkgo.SynchronizedBeforeSuite(func() {}, func() { s.start(request.Workers(), onDemand) })
+	ginkgo.SynchronizedAfterSuite(s.finish, func() {})
 	ginkgo.Describe(plan.Report().Subject.Name, func() {
-		for _, c := range plan.Cases {
-			ginkgo.It(fmt.Sprintf("%s [%s]", c.Title, c.ID), ginkgo.Label(c.Labels...), ginkgo.GracePeriod(plan.CleanupTime()),
-				func(ctx ginkgo.SpecContext) { s.run(ctx, c) })
+		for _, batch := range plan.Batches() {
+			// An ordered container stays in one process.
+			ginkgo.Context("", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
+				for _, c := range batch {
+					ginkgo.It(fmt.Sprintf("%s [%s]", c.Title, c.ID), ginkgo.Label(c.Labels...), ginkgo.GracePeriod(plan.CleanupTime()),
+						func(ctx ginkgo.SpecContext) { s.await(ctx, batch, c) })
+				}
+			})
 		}
 	})
 	if !config.DryRun {
@@ -68,23 +82,35 @@ func RunSpecs(t *testing.T, request Request) {
 	ginkgo.RunSpecs(t, "fleetproof")
 }
 
-// Entries by which a spec tells the first process what its result does not hold.
-const (
-	versionEntry = "kubernetes version"
-	fatalEntry   = "fatal error"
-)
+// runEntry is how each process tells the first what its results do not hold.
+const runEntry = "run"
 
 type specs struct {
-	plan   *framework.Plan
-	out    string
-	worker *framework.Worker
+	plan *framework.Plan
+	out  string
+	pool *framework.Pool
+	stop context.CancelCauseFunc
 }
 
-func (s *specs) run(ctx context.Context, c *framework.Case) {
-	result, err := s.worker.Run(ctx, c)
-	ginkgo.AddReportEntry(versionEntry, s.worker.KubernetesVersion(), ginkgo.ReportEntryVisibilityNever)
+func isFocused(config types.SuiteConfig) bool {
+	return len(slices.Concat(config.FocusStrings, config.SkipStrings, config.FocusFiles, config.SkipFiles)) > 0
+}
+
+func (s *specs) start(workers int, onDemand bool) {
+	ctx, stop := context.WithCancelCause(context.Background())
+	if s.stop = stop; onDemand {
+		s.pool = s.plan.Start(ctx, 1, nil)
+		return
+	}
+	s.pool = s.plan.Start(ctx, workers, nil)
+	s.pool.Add(s.plan.Batches()...)
+}
+
+func (s *specs) await(ctx context.Context, batch []*framework.Case, c *framework.Case) {
+	defer context.AfterFunc(ctx, func() { s.stop(errors.New("interrupted")) })()
+	s.pool.Add(batch)
+	result, err := s.pool.Await(c)
 	if err != nil {
-		ginkgo.AddReportEntry(fatalEntry, err.Error(), ginkgo.ReportEntryVisibilityNever)
 		ginkgo.AbortSuite(err.Error())
 	}
 	if result.Outcome == reports.Unsupported {
@@ -93,23 +119,39 @@ func (s *specs) run(ctx context.Context, c *framework.Case) {
 	gomega.Expect(result).To(KeepTheContract())
 }
 
+// errSuiteEnded stops cells whose specs Ginkgo has skipped, as --fail-fast does.
+var errSuiteEnded = errors.New("the suite has ended")
+
+func (s *specs) finish() {
+	if s.pool == nil {
+		return
+	}
+	s.stop(errSuiteEnded)
+	report := s.pool.Finish()
+	report.Run.Error, report.Results = strings.TrimSpace(strings.TrimPrefix(report.Run.Error, errSuiteEnded.Error())), nil
+	text, err := json.Marshal(report)
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
+	ginkgo.AddReportEntry(runEntry, string(text), ginkgo.ReportEntryVisibilityNever)
+}
+
 func (s *specs) report(suite ginkgo.Report) {
-	report := s.plan.Report()
-	err := report.Collect(s.out)
+	var ended string
 	for _, spec := range suite.SpecReports {
 		for _, entry := range spec.ReportEntries {
-			if text := entry.StringRepresentation(); entry.Name == fatalEntry {
-				report.Run.Error = text
-			} else if entry.Name == versionEntry && text != "" {
-				report.Run.KubernetesVersion = text
+			var part reports.Report
+			if entry.Name == runEntry && json.Unmarshal([]byte(entry.StringRepresentation()), &part) == nil {
+				s.plan.Learn(&part)
+				ended = cmp.Or(part.Run.Error, ended)
 			}
 		}
-		if spec.State == types.SpecStateInterrupted && report.Run.Error == "" {
-			report.Run.Error = "interrupted"
+		if spec.State == types.SpecStateInterrupted {
+			ended = cmp.Or(ended, "interrupted")
 		}
 	}
+	report := s.plan.Report()
+	err := report.Collect(s.out)
 	// Cells that --focus or --skip left out were not asked for, so they are a filter and no fault.
-	if config := suite.SuiteConfig; report.Run.Error == "" && len(slices.Concat(config.FocusStrings, config.SkipStrings, config.FocusFiles, config.SkipFiles)) > 0 {
+	if report.Run.Error = ended; ended == "" && isFocused(suite.SuiteConfig) {
 		report.Results = slices.DeleteFunc(report.Results, func(result reports.Result) bool { return result.Outcome == reports.NotRun })
 		report.Run.Filter.Cells = nil
 		for _, result := range report.Results {
@@ -119,6 +161,6 @@ func (s *specs) report(suite ginkgo.Report) {
 	gomega.Expect(errors.Join(err, report.Write(s.out))).To(gomega.Succeed())
 	fmt.Printf("\n%sReport: %s\n", report.Summary(), filepath.Join(s.out, reports.MarkdownFile))
 	if report.ExitCode() != reports.ExitOK && suite.SuiteSucceeded {
-		ginkgo.Fail("no spec failed, but the run could not tell: see the summary above")
+		ginkgo.Fail("no spec failed, but the run has not passed: see the summary above")
 	}
 }

@@ -2,22 +2,31 @@ package suites
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-// Lint checks subject and scenario files without a cluster, and reports all their faults.
+// Lint checks files of any kind, and folders that hold a contract, without a cluster, and reports all their faults.
 // It needs neither the subject's programs nor its environment variables.
 func Lint(paths []string) error {
-	contracts, err := Contracts()
+	isFolder := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
+	folders := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) })
+	contracts, err := Contracts(folders...)
 	if err != nil {
 		return err
 	}
 	var faults []error
+	for _, contract := range contracts[len(contracts)-len(folders):] {
+		faults = append(faults, lintCells(contract.Scenarios, contracts))
+	}
 	var subjects []matrix.File
-	for _, path := range paths {
+	for _, path := range slices.DeleteFunc(slices.Clone(paths), isFolder) {
 		file, err := matrix.ReadFile(path)
 		var kind string
 		if err == nil {
@@ -30,6 +39,8 @@ func Lint(paths []string) error {
 			subjects = append(subjects, file)
 		case kind == matrix.KindContract:
 			_, err = matrix.ParseContract(file)
+		case kind == matrix.KindTopology:
+			_, err = matrix.ParseTopology(file)
 		default:
 			err = lintScenarios(file, contracts)
 		}
@@ -47,7 +58,11 @@ func Lint(paths []string) error {
 
 func lintScenarios(file matrix.File, contracts []*framework.Contract) error {
 	scenarios, err := matrix.AddScenarios(file, definitions(contracts)...)
-	faults := []error{err}
+	return errors.Join(err, lintCells(scenarios, contracts))
+}
+
+func lintCells(scenarios []*matrix.Scenario, contracts []*framework.Contract) error {
+	var faults []error
 	for _, scenario := range scenarios {
 		contract := contracts[slices.Index(definitions(contracts), scenario.Cells[0].Contract)]
 		for _, cell := range scenario.Cells {

@@ -3,6 +3,9 @@ package suites_test
 import (
 	"cmp"
 	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,13 +21,18 @@ func TestMain(m *testing.M) { suites.Main(m) }
 func TestContracts(t *testing.T) {
 	// A test starts in its package's folder, but users give paths from the module's root.
 	t.Chdir("..")
+	variable := func(name string) string { return os.Getenv("FLEETPROOF_" + name) }
+	isOn := func(name string) bool { return !slices.Contains([]string{"", "0", "false", "no"}, variable(name)) }
+	parallel, err := strconv.Atoi(cmp.Or(variable("PARALLEL"), "0"))
+	if err != nil {
+		t.Fatalf("PARALLEL is a number: %v", err)
+	}
 	suites.RunSpecs(t, suites.Request{
-		Subject:  os.Getenv("FLEETPROOF_SUBJECT"),
-		Backend:  os.Getenv("FLEETPROOF_BACKEND"),
-		Filter:   reports.Filter{Contracts: strings.Fields(os.Getenv("FLEETPROOF_CONTRACT")), Cells: strings.Fields(os.Getenv("FLEETPROOF_CELL"))},
-		Thorough: os.Getenv("FLEETPROOF_THOROUGH") != "",
-		Slow:     os.Getenv("FLEETPROOF_SLOW") != "",
-		Out:      cmp.Or(os.Getenv("FLEETPROOF_OUT"), suites.DefaultOut),
-		Progress: os.Stderr,
+		Subject: variable("SUBJECT"), Matrices: filepath.SplitList(variable("MATRIX")),
+		Filter:  reports.Filter{Contracts: strings.Fields(variable("CONTRACT")), Cells: strings.Fields(variable("CELL")), Shard: variable("SHARD")},
+		Backend: variable("BACKEND"), Topology: variable("TOPOLOGY"), Parallel: parallel,
+		KubernetesVersion: variable("KUBERNETES_VERSION"), NodeImage: variable("NODE_IMAGE"), Keep: isOn("KEEP"),
+		Thorough: isOn("THOROUGH"), Slow: isOn("SLOW"), RequireComplete: isOn("REQUIRE_COMPLETE"),
+		Out: variable("OUT"), Progress: os.Stderr,
 	})
 }

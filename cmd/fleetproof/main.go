@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,7 +34,8 @@ func run() int {
 		SilenceErrors:     true,
 		PersistentPreRunE: refuseEmptyFlags,
 	}
-	root.AddCommand(verifyCommand(), exploreCommand(), listCommand(), lintCommand(), reportCommand(), fakecmd.New(nil))
+	root.AddCommand(verifyCommand(), exploreCommand(), listCommand(), lintCommand(), reportCommand(), fakecmd.New(nil),
+		initCommand(), upCommand(), downCommand(), versionCommand())
 	ctx, stop := process.Interruptible(context.Background())
 	defer stop()
 	err := root.ExecuteContext(ctx)
@@ -48,17 +50,23 @@ func run() int {
 // refuseEmptyFlags keeps --subject "$UNSET" from testing the bundled subject and passing.
 func refuseEmptyFlags(command *cobra.Command, _ []string) (err error) {
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if flag.Value.String() == "" && flag.Name != "label-filter" {
+		if flag.Value.String() == "" && flag.Name != "label-filter" && flag.Name != "max-clusters" {
 			err = fmt.Errorf("--%s is empty; give it a value or leave it out", flag.Name)
 		}
 	})
 	return err
 }
 
+func versionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(command *cobra.Command, _ []string) {
+		say(command, "fleetproof %s %s/%s %s\n", framework.Version(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	}}
+}
+
 func lintCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "lint FILE...",
-		Short: "Check subject and scenario files without starting anything",
+		Short: "Check subject, scenario and topology files, and contract folders, without starting anything",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
 			if err := suites.Lint(files); err != nil {

@@ -20,7 +20,7 @@ processes:
       HUB_SERVER_URL: ${hub.url}
       CONFIG_PATH: ${hub.tokenFile}
       CA_BUNDLE: ${hub.caFile}
-      MEMBER_CLUSTER_NAME: ${setting.memberName}
+      MEMBER_CLUSTER_NAME: ${cluster.name}
 budgets: {start: 60s}
 knownGaps:
   - id: terms-presence

@@ -1,14 +1,16 @@
-// Package memberagent plays the agents of member clusters that need not exist:
+// Package memberagent plays the agents of member clusters, which need not exist:
 // it joins, sends heartbeats, reports properties and leaves.
 package memberagent
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,6 +31,8 @@ type Options struct {
 	ManualJoin bool
 	// Cluster limits the agent to one cluster. Empty means all.
 	Cluster string
+	// Member, if set, is that cluster's own API server. Each heartbeat then reports whether it answers.
+	Member *rest.Config
 }
 
 // Agent is a running member agent.
@@ -37,6 +41,8 @@ type Agent struct {
 
 	options Options
 	client  client.Client
+	// member is nil unless there is a real cluster to check.
+	member rest.Interface
 	// find returns the cached object that a cluster's reports go on, or nil.
 	find func(cluster string) *channel
 }
@@ -56,6 +62,13 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Agent, e
 		return nil, err
 	}
 	a := &Agent{options: options, client: l.Client}
+	if options.Member != nil {
+		member, err := discovery.NewDiscoveryClientForConfig(options.Member)
+		if options.Cluster == "" || err != nil {
+			return nil, cmp.Or(err, errors.New("an agent with a member cluster needs that cluster's name"))
+		}
+		a.member = member.RESTClient()
+	}
 	if options.ThroughHub {
 		a.find = watchInternal(l)
 	} else {
@@ -100,7 +113,23 @@ func (a *Agent) reconcile(ctx context.Context, cluster string) (time.Duration, e
 	if change == nil {
 		return next, nil
 	}
-	return 0, client.IgnoreNotFound(a.write(ctx, channel.object, change))
+	return 0, client.IgnoreNotFound(a.write(ctx, channel.object, a.withHealth(ctx, change)))
+}
+
+// withHealth adds to a report whether the member cluster answers.
+func (a *Agent) withHealth(ctx context.Context, change func(*report)) func(*report) {
+	if a.member == nil {
+		return change
+	}
+	// A cluster that is paused hangs, and does not refuse.
+	err := a.member.Get().AbsPath("/healthz").Timeout(2 * time.Second).MaxRetries(0).Do(ctx).Error()
+	return func(r *report) {
+		if change(r); err != nil {
+			r.set(clusterv1beta1.ConditionHealthy, metav1.ConditionFalse, "InternalMemberClusterUnhealthy", 0)
+		} else {
+			r.set(clusterv1beta1.ConditionHealthy, metav1.ConditionTrue, "InternalMemberClusterHealthy", 0)
+		}
+	}
 }
 
 // due returns the report that the agent owes now, or else how long until it owes one.

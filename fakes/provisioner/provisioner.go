@@ -52,6 +52,16 @@ type Options struct {
 	Gated bool
 	// Finalizer makes the provisioner hold each claim until it has seen the claim's withdrawal.
 	Finalizer bool
+	// Factory, if set, makes a real cluster for each claim, and implies Finalizer. If the claim
+	// is withdrawn before that cluster has joined, the cluster and its MemberCluster are removed.
+	Factory Factory
+}
+
+// Factory makes real clusters. Both calls must be safe to repeat.
+type Factory interface {
+	// Create returns once the cluster is up, and an agent runs for it.
+	Create(ctx context.Context, name string) error
+	Delete(ctx context.Context, name string) error
 }
 
 // Provisioner is a running provisioner.
@@ -107,10 +117,15 @@ func (p *Provisioner) reconcile(ctx context.Context, claim *placementv1alpha1.Cl
 		return nil
 	}
 	withdrawn, gated := claim.DeletionTimestamp != nil, p.gated.Load()
+	if withdrawn && !gated && p.options.Factory != nil && controllerutil.ContainsFinalizer(claim, Finalizer) {
+		if err := p.deprovision(ctx, claim); err != nil {
+			return err
+		}
+	}
 	claim, err := loop.Patch(ctx, p.loop.Client, claim, func(claim *placementv1alpha1.ClusterClaim) {
 		if withdrawn && !gated {
 			controllerutil.RemoveFinalizer(claim, Finalizer)
-		} else if !withdrawn && p.options.Finalizer {
+		} else if !withdrawn && (p.options.Finalizer || p.options.Factory != nil) {
 			controllerutil.AddFinalizer(claim, Finalizer)
 		}
 	})
@@ -138,6 +153,11 @@ func (p *Provisioner) fulfil(ctx context.Context, claim *placementv1alpha1.Clust
 	cluster := &clusterv1beta1.MemberCluster{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec:       clusterv1beta1.MemberClusterSpec{Identity: rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: "fleet-system", Name: name}},
+	}
+	if p.options.Factory != nil {
+		if err := p.options.Factory.Create(ctx, name); err != nil {
+			return err
+		}
 	}
 	if err := p.loop.Client.Create(ctx, cluster); apierrors.IsAlreadyExists(err) {
 		existing := &clusterv1beta1.MemberCluster{}

@@ -89,6 +89,11 @@ func Run(ctx context.Context, options Options) (outcome Outcome, err error) {
 		f := fields[pick(random, fields, func(f field) float64 { return float64(len(f.moves)) })]
 		draft := f.draft(random, fmt.Sprintf("explored-%d-%d", e.Seed, outcome.Sequences))
 		file, result, err := e.try(ctx, f, draft)
+		if outcome.Sequences > 1 && errors.Is(err, framework.ErrClusterLimit) {
+			e.say("%v", err)
+			outcome.Sequences--
+			break
+		}
 		if err == nil && result.Outcome != reports.Passed && result.Outcome != reports.KnownGap && result.Outcome != reports.Failed {
 			result.Rerun = "save the scenario below, and pass it to verify --scenario"
 			err = fmt.Errorf("sequence %d ended in %s for %s\n%s", outcome.Sequences, result.Outcome, result.Explain(), file.Text)
@@ -117,7 +122,7 @@ func (e *explorer) say(format string, arguments ...any) {
 func (e *explorer) fields() ([]field, error) {
 	var fields []field
 	for _, contract := range e.Run.Contracts {
-		if chosen := e.Run.Filter.Contracts; len(chosen) > 0 && !slices.Contains(chosen, contract.Name) {
+		if chosen := e.Run.Filter.Contracts; contract.Provisional || (len(chosen) > 0 && !slices.Contains(chosen, contract.Name)) {
 			continue
 		}
 		for _, role := range contract.Roles {

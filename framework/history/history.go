@@ -2,6 +2,7 @@
 package history
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -40,6 +41,8 @@ type Version struct {
 	Delivered uint64
 	// Author is the actor whose request made the version. It is empty for a write that bypassed the tap.
 	Author string
+	// Manager is the field manager that most likely made the version. A deletion leaves no such trace.
+	Manager string
 }
 
 // Deletes reports whether this version is the first to show that someone asked to delete the object.
@@ -93,18 +96,26 @@ func (c *Cluster) SinceRest(i int) (n int, at time.Time) {
 // Cell is the history of one cell.
 type Cell struct {
 	Hub *Cluster
+	// Members are the histories of member-1, member-2 and so on.
+	Members []*Cluster
 	// Actors gives the roles that each program and fake played.
 	Actors   map[string][]string
 	Settings matrix.Settings
 }
 
+// Clusters returns the hub's history and then each member's.
+func (c *Cell) Clusters() []*Cluster { return append([]*Cluster{c.Hub}, c.Members...) }
+
 // FakeName is the name of the actor that is a role's fake. No process has it, as their names have no space.
 func FakeName(role string) string { return "fake " + role }
 
-// Player returns the actor that played a role, or "".
+// Plays reports whether an actor played a role, or helped a process that did.
+func (c *Cell) Plays(actor, role string) bool { return slices.Contains(c.Actors[actor], role) }
+
+// Player returns an actor that played a role, or "".
 func (c *Cell) Player(role string) string {
-	for actor, roles := range c.Actors {
-		if slices.Contains(roles, role) {
+	for _, actor := range slices.Sorted(maps.Keys(c.Actors)) {
+		if c.Plays(actor, role) {
 			return actor
 		}
 	}

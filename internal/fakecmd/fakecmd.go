@@ -150,7 +150,13 @@ func bindMemberAgent(flags *pflag.FlagSet) starter {
 	var options memberagent.Options
 	flags.BoolVar(&options.ThroughHub, "through-hub", false, "report on InternalMemberClusters; set this when a hub controller runs")
 	flags.StringVar(&options.Cluster, "cluster", "", "the one cluster to play (default all)")
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	member := flags.String("member-kubeconfig", "", "kubeconfig `file` of that cluster, whose health each heartbeat then reports")
+	return func(ctx context.Context, config *rest.Config) (_ fakes.Fake, err error) {
+		if *member != "" {
+			if options.Member, err = loadConfig(*member); err != nil {
+				return nil, err
+			}
+		}
 		return memberagent.Start(ctx, config, options)
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/client-go/rest"
-
 	"github.com/fleetproof/fleetproof/fakes"
 	"github.com/fleetproof/fleetproof/fakes/hub"
 	"github.com/fleetproof/fleetproof/fakes/issuer"
@@ -18,8 +16,8 @@ import (
 )
 
 func configureIssuer(options matrix.Arguments, cell framework.Company) (framework.StartFake, error) {
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
-		return issuer.Start(ctx, config, issuer.Options{
+	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
+		return issuer.Start(ctx, access.Hub, issuer.Options{
 			ClaimsPerPolicy: cell.Settings.Int("claimsPerPolicy"), ClaimsPerFleet: cell.Settings.Int("claimsPerFleet"),
 			EligibleKeys: cell.Settings.Strings("eligibleKeys"), HeartbeatTimeout: cell.Settings.Duration("heartbeatTimeout"),
 		})
@@ -27,8 +25,8 @@ func configureIssuer(options matrix.Arguments, cell framework.Company) (framewor
 }
 
 func configureHub(options matrix.Arguments, _ framework.Company) (framework.StartFake, error) {
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
-		return hub.Start(ctx, config, hub.Options{})
+	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
+		return hub.Start(ctx, access.Hub, hub.Options{})
 	}, options.Decode(&struct{}{})
 }
 
@@ -37,14 +35,41 @@ func configureProvisioner(options matrix.Arguments, _ framework.Company) (framew
 		Mode      provisioner.Mode `yaml:"mode"`
 		Gated     bool             `yaml:"gated"`
 		Finalizer bool             `yaml:"finalizer"`
+		Factory   bool             `yaml:"factory"`
 	}
 	if err := options.Decode(&chosen); err != nil {
 		return nil, err
 	}
 	modes := []string{string(provisioner.Fulfill), string(provisioner.Fail), string(provisioner.Ignore)}
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
-		return provisioner.Start(ctx, config, provisioner.Options{Mode: chosen.Mode, Gated: chosen.Gated, Finalizer: chosen.Finalizer})
+	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
+		configured := provisioner.Options{Mode: chosen.Mode, Gated: chosen.Gated, Finalizer: chosen.Finalizer}
+		if chosen.Factory && access.NewCluster == nil {
+			return nil, options.Position.Errorf("factory goes with needs: {newClusters: true}")
+		} else if chosen.Factory {
+			configured.Factory = factory{access, map[string]func() error{}}
+		}
+		return provisioner.Start(ctx, access.Hub, configured)
 	}, options.Position.Known("mode", cmp.Or(string(chosen.Mode), modes[0]), modes)
+}
+
+// factory makes clusters with the run's backend. Only the provisioner's one worker calls it.
+type factory struct {
+	framework.Access
+	removers map[string]func() error
+}
+
+func (f factory) Create(ctx context.Context, name string) (err error) {
+	if f.removers[name] == nil {
+		f.removers[name], err = f.NewCluster(ctx, name)
+	}
+	return err
+}
+
+func (f factory) Delete(_ context.Context, name string) error {
+	if remove := f.removers[name]; remove != nil {
+		return remove()
+	}
+	return nil
 }
 
 func parseForProvisioner(do string, with matrix.Arguments) (framework.Command, error) {
@@ -65,8 +90,10 @@ func configureAgent(options matrix.Arguments, cell framework.Company) (framework
 	if err := options.Decode(&chosen); err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
-		return memberagent.Start(ctx, config, memberagent.Options{ThroughHub: slices.Contains(cell.Roles, roleHub), ManualJoin: chosen.Join == "Manual"})
+	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
+		return memberagent.Start(ctx, access.Hub, memberagent.Options{
+			ThroughHub: slices.Contains(cell.Roles, roleHub), ManualJoin: chosen.Join == "Manual", Cluster: access.HomeName, Member: access.Home,
+		})
 	}, options.Position.Known("way to join", chosen.Join, []string{"Auto", "Manual"})
 }
 

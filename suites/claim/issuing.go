@@ -102,7 +102,7 @@ func writeLoops(s *story) (breaches []history.Breach) {
 	const tooOften = 10
 	flips := map[string]int{}
 	for _, version := range s.versions {
-		if version.Author != s.Player(roleIssuer) {
+		if !s.Plays(version.Author, roleIssuer) {
 			clear(flips)
 			continue
 		}

@@ -46,7 +46,7 @@ func revokedCompletions(s *story) (breaches []history.Breach) {
 // strayAnswers finds a write that was sent before the claim that it changed was even asked for.
 func strayAnswers(s *story) (breaches []history.Breach) {
 	for _, e := range s.claimEvents() {
-		if e.before != nil && e.Author == s.Player(roleProvisioner) && e.Sent.Before(s.versions[s.born[e.before.UID]].Sent) {
+		if e.before != nil && s.Plays(e.Author, roleProvisioner) && e.Sent.Before(s.versions[s.born[e.before.UID]].Sent) {
 			breaches = append(breaches, e.breach(clauseOwnClaim, "changed %s with a write that was meant for an earlier claim of that name", e.Name()))
 		}
 	}

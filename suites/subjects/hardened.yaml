@@ -22,8 +22,20 @@ processes:
     command: ["${fleetproof.executable}", fake, hub, "--metrics-address=${address.metrics}"]
     metrics: *metrics
   - roles: [member-agent]
-    command: ["${fleetproof.executable}", fake, member-agent, "--metrics-address=${address.metrics}", --through-hub]
+    command:
+      - ${fleetproof.executable}
+      - fake
+      - member-agent
+      - --metrics-address=${address.metrics}
+      - --through-hub
+      - --kubeconfig=${hub.kubeconfig}
+      - --member-kubeconfig=${cluster.kubeconfig}
+      - --cluster=${cluster.name}
     metrics: *metrics
+  # The real kube-controller-manager. On a cluster that has its own, that one is tested.
+  - roles: [namespace-controller]
+    builtIn: true
+    command: ["${fleetproof.controllerManager}", "--kubeconfig=${cluster.kubeconfig}", --controllers=namespace, --leader-elect=false, --secure-port=0]
 settings: {recheckPeriod: 1s}
 adjustable: [claimsPerPolicy, claimsPerFleet, eligibleKeys]
 budgets: {patience: 1s}

@@ -27,7 +27,15 @@ processes:
     command: ["${fleetproof.executable}", fake, hub, "--metrics-address=${address.metrics}"]
     metrics: *metrics
   - roles: [member-agent]
-    command: ["${fleetproof.executable}", fake, member-agent, "--metrics-address=${address.metrics}", --through-hub]
+    command:
+      - ${fleetproof.executable}
+      - fake
+      - member-agent
+      - --metrics-address=${address.metrics}
+      - --through-hub
+      - --kubeconfig=${hub.kubeconfig}
+      - --member-kubeconfig=${cluster.kubeconfig}
+      - --cluster=${cluster.name}
     metrics: *metrics
 settings: {recheckPeriod: 1s}
 adjustable: [claimsPerPolicy, claimsPerFleet, eligibleKeys]

@@ -24,13 +24,6 @@ const (
 	ControllerManager = "kube-controller-manager"
 )
 
-// The pinned versions. Each source has the etcd that it is known to work with.
-const (
-	kubernetesVersion = "1.34.3"
-	condaEtcdVersion  = "3.4.16"
-	releaseVersion    = "v1.34.1"
-)
-
 const (
 	assetsVariable  = "KUBEBUILDER_ASSETS"
 	sourcesVariable = "FLEETPROOF_BINARY_SOURCES"
@@ -40,17 +33,19 @@ const (
 var allSources = []string{"assets", "cache", "conda", "release", "modules"}
 
 // installer puts the named program, and maybe others, in dir/bin.
-type installer func(ctx context.Context, dir, program string) error
+type installer func(ctx context.Context, dir, program string, version pin) error
 
 var installers = map[string]installer{"conda": fromConda, "release": fromRelease, "modules": fromModules}
 
 // Find returns the path of a program, from the first source that has it.
-func Find(ctx context.Context, program string, progress io.Writer) (string, error) {
+// A version that is asked for is never taken from KUBEBUILDER_ASSETS, whose own is unknown.
+func Find(ctx context.Context, program, version string, progress io.Writer) (string, error) {
 	sources, err := enabledSources()
-	if err != nil {
+	pinned, versionErr := pinFor(version)
+	if err = errors.Join(err, versionErr); err != nil {
 		return "", err
 	}
-	if assets := os.Getenv(assetsVariable); assets != "" && slices.Contains(sources, "assets") {
+	if assets := os.Getenv(assetsVariable); assets != "" && version == "" && slices.Contains(sources, "assets") {
 		path, err := filepath.Abs(filepath.Join(assets, program))
 		if err == nil && isExecutable(path) {
 			return path, nil
@@ -60,7 +55,7 @@ func Find(ctx context.Context, program string, progress io.Writer) (string, erro
 			return "", fmt.Errorf("%s is %s, which has no executable %s; correct it or unset it", assetsVariable, assets, program)
 		}
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir(fmt.Sprintf("kubernetes-%s-%s-%s", pinned.kubernetes, runtime.GOOS, runtime.GOARCH))
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +78,7 @@ func Find(ctx context.Context, program string, progress io.Writer) (string, erro
 			continue
 		}
 		_, _ = fmt.Fprintf(progress, "Installing %s from source %q into %s\n", program, source, cache)
-		err := install(ctx, installers[source], cache, program)
+		err := install(ctx, installers[source], cache, program, pinned)
 		if err == nil || ctx.Err() != nil {
 			return path, err
 		}
@@ -107,7 +102,8 @@ func enabledSources() ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(allSources), func(source string) bool { return !slices.Contains(chosen, source) }), nil
 }
 
-func cacheDir() (string, error) {
+// CacheDir returns a folder in fleetproof's cache, which it makes if need be.
+func CacheDir(name string) (string, error) {
 	root := os.Getenv(cacheVariable)
 	if root == "" {
 		userCache, err := os.UserCacheDir()
@@ -116,7 +112,7 @@ func cacheDir() (string, error) {
 		}
 		root = filepath.Join(userCache, "fleetproof")
 	}
-	dir, err := filepath.Abs(filepath.Join(root, fmt.Sprintf("kubernetes-%s-%s-%s", kubernetesVersion, runtime.GOOS, runtime.GOARCH)))
+	dir, err := filepath.Abs(filepath.Join(root, name))
 	if err != nil {
 		return "", err
 	}
@@ -124,13 +120,13 @@ func cacheDir() (string, error) {
 }
 
 // install stages inside the cache, so that a rename is all that another run can see.
-func install(ctx context.Context, from installer, cache, program string) error {
+func install(ctx context.Context, from installer, cache, program string, version pin) error {
 	stage := filepath.Join(cache, "stage")
 	if err := errors.Join(os.RemoveAll(stage), os.Mkdir(stage, 0o750)); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(stage) }()
-	if err := from(ctx, stage, program); err != nil {
+	if err := from(ctx, stage, program, version); err != nil {
 		return err
 	}
 	if !isExecutable(filepath.Join(stage, "bin", program)) {

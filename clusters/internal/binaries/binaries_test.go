@@ -47,7 +47,7 @@ func serveRelease(t *testing.T, corrupt bool) *int {
 			_, _ = w.Write(archive.Bytes())
 			return
 		}
-		_, _ = fmt.Fprintf(w, "releases: {%[1]s: {envtest-%[1]s-%s-%s.tar.gz: {hash: '%x', selfLink: '%s/archive'}}}", releaseVersion, runtime.GOOS, runtime.GOARCH, sum, server.URL)
+		_, _ = fmt.Fprintf(w, "releases: {%[1]s: {envtest-%[1]s-%s-%s.tar.gz: {hash: '%x', selfLink: '%s/archive'}}}", "v"+pins[defaultMinor].release, runtime.GOOS, runtime.GOARCH, sum, server.URL)
 	}))
 	original := envtest.DefaultBinaryAssetsIndexURL
 	envtest.DefaultBinaryAssetsIndexURL = server.URL
@@ -59,7 +59,7 @@ func TestReleaseIsDownloadedOnceWhenCondaIsMissing(t *testing.T) {
 	g, downloads := isolate(t, "cache,conda,release"), serveRelease(t, false)
 	t.Setenv("PATH", t.TempDir())
 	for _, program := range []string{Etcd, APIServer} {
-		path, err := Find(t.Context(), program, io.Discard)
+		path, err := Find(t.Context(), program, "", io.Discard)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(os.ReadFile(path)).To(BeEquivalentTo("controller-tools/envtest/" + program))
 	}
@@ -69,7 +69,7 @@ func TestReleaseIsDownloadedOnceWhenCondaIsMissing(t *testing.T) {
 func TestCorruptReleaseInstallsNothing(t *testing.T) {
 	g := isolate(t, "cache,release")
 	serveRelease(t, true)
-	g.Expect(Find(t.Context(), Etcd, io.Discard)).Error().To(MatchError(ContainSubstring("does not have the checksum")))
+	g.Expect(Find(t.Context(), Etcd, "", io.Discard)).Error().To(MatchError(ContainSubstring("does not have the checksum")))
 	g.Expect(filepath.Glob(os.Getenv(cacheVariable) + "/*/*")).To(ConsistOf(HaveSuffix("/lock")))
 }
 
@@ -77,13 +77,13 @@ func TestAssetsComeFirstAndMustBeRight(t *testing.T) {
 	g, assets := isolate(t, "assets,cache"), t.TempDir()
 	t.Setenv(assetsVariable, assets)
 	g.Expect(os.WriteFile(filepath.Join(assets, Etcd), nil, 0o700)).To(Succeed())
-	g.Expect(Find(t.Context(), Etcd, io.Discard)).To(Equal(filepath.Join(assets, Etcd)))
-	g.Expect(Find(t.Context(), APIServer, io.Discard)).Error().To(MatchError(ContainSubstring("has no executable kube-apiserver")))
+	g.Expect(Find(t.Context(), Etcd, "", io.Discard)).To(Equal(filepath.Join(assets, Etcd)))
+	g.Expect(Find(t.Context(), APIServer, "", io.Discard)).Error().To(MatchError(ContainSubstring("has no executable kube-apiserver")))
 }
 
 func TestSourcesSetting(t *testing.T) {
 	g := isolate(t, "cache")
-	g.Expect(Find(t.Context(), Etcd, io.Discard)).Error().To(MatchError(ContainSubstring("found no etcd in cache")))
+	g.Expect(Find(t.Context(), Etcd, "", io.Discard)).Error().To(MatchError(ContainSubstring("found no etcd in cache")))
 	t.Setenv(sourcesVariable, "cache,apt")
-	g.Expect(Find(t.Context(), Etcd, io.Discard)).Error().To(MatchError(ContainSubstring(`names "apt"`)))
+	g.Expect(Find(t.Context(), Etcd, "", io.Discard)).Error().To(MatchError(ContainSubstring(`names "apt"`)))
 }

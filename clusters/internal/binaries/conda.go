@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 )
 
-func fromConda(ctx context.Context, dir, _ string) error {
+func fromConda(ctx context.Context, dir, _ string, version pin) error {
 	if _, err := exec.LookPath("micromamba"); err != nil {
 		return errors.New("micromamba is not on PATH")
 	}
 	prefix := filepath.Join(dir, "environment")
 	_, err := run(ctx, dir, nil, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
 		"--override-channels", "--channel", "conda-forge",
-		"kubernetes-server="+kubernetesVersion, "etcd="+condaEtcdVersion)
+		"kubernetes-server="+version.kubernetes, "etcd="+condaEtcdVersion)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ import (
 
 // fromRelease takes the official envtest archive. envtest can download it too,
 // but only as part of starting a whole Environment.
-func fromRelease(ctx context.Context, dir, program string) error {
+func fromRelease(ctx context.Context, dir, program string, version pin) error {
 	if program == ControllerManager {
 		return errors.New("envtest releases do not include it")
 	}
@@ -40,6 +40,7 @@ func fromRelease(ctx context.Context, dir, program string) error {
 	if err := yaml.Unmarshal(text, &index); err != nil {
 		return fmt.Errorf("read the release index: %w", err)
 	}
+	releaseVersion := "v" + version.release
 	name := fmt.Sprintf("envtest-%s-%s-%s.tar.gz", releaseVersion, runtime.GOOS, runtime.GOARCH)
 	release, listed := index.Releases[releaseVersion][name]
 	if !listed {

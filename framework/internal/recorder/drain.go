@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetproof/fleetproof/framework/history"
@@ -40,49 +39,58 @@ func (r *Recorder) await(ctx context.Context, caughtUp func() bool) error {
 }
 
 // Drain waits until the history holds every write that the tap has passed on, and returns the tap's log.
-func (r *Recorder) Drain(ctx context.Context, from *tap.Tap) ([]tap.Request, error) {
-	requests, err := from.Requests(ctx)
+func (r *Recorder) Drain(ctx context.Context) ([]tap.Request, error) {
+	requests, err := r.tap.Requests(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return requests, r.await(ctx, func() bool {
-		return !slices.ContainsFunc(requests, func(request tap.Request) bool {
-			uid := types.UID(request.UID)
-			if !request.Applied() || uid == "" || r.foreign[uid] {
-				return false
-			}
-			return r.progress[request.Kind].Revision < request.Revision || (request.Removed && r.removed[uid] == 0)
-		})
+		for r.drained < len(requests) && r.holds(requests[r.drained]) {
+			r.drained++
+		}
+		return r.drained >= len(requests)
 	})
+}
+
+func (r *Recorder) holds(request tap.Request) bool {
+	uid := types.UID(request.UID)
+	if !request.Applied() || uid == "" || r.foreign[uid] || !r.followed[request.Kind] {
+		return true
+	}
+	return r.progress[request.Kind].Revision >= request.Revision && (!request.Removed || r.removed[uid] != 0)
 }
 
 // Confirm lists every kind and waits until the history agrees, which covers writes that bypass the tap.
 func (r *Recorder) Confirm(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, kind := range r.kinds {
+		if !r.follows(kind.Kind) {
+			continue
+		}
 		group.Go(func() error {
-			list, err := r.client.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
-			if err != nil {
+			list, err := r.metadata.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
+			if kind.Transient && apierrors.IsNotFound(err) {
+				return r.await(ctx, func() bool { return !r.followed[kind.Kind] })
+			} else if err != nil {
 				return fmt.Errorf("list %s: %w", kind.Kind, err)
 			}
 			return r.await(ctx, func() bool { return r.agrees(kind.Kind, list) })
 		})
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), r.Err())
 }
 
-func (r *Recorder) agrees(kind string, list *unstructured.UnstructuredList) bool {
+func (r *Recorder) agrees(kind string, list *metav1.PartialObjectMetadataList) bool {
 	listed := map[types.UID]bool{}
 	for i := range list.Items {
 		object := &list.Items[i]
-		listed[object.GetUID()] = true
-		if !r.foreign[object.GetUID()] && Revision(object) > r.progress[kind].Revision {
+		listed[object.UID] = true
+		if !r.foreign[object.UID] && Revision(object) > r.progress[kind].Revision {
 			return false
 		}
 	}
-	listedAt, _ := strconv.ParseUint(list.GetResourceVersion(), 10, 64)
 	for uid, object := range r.live {
-		if object.GetKind() == kind && !listed[uid] && Revision(object) <= listedAt {
+		if object.GetKind() == kind && !listed[uid] && Revision(object) <= Revision(list) {
 			return false
 		}
 	}
@@ -100,37 +108,41 @@ func (r *Recorder) Position(write tap.Request) uint64 {
 }
 
 // History returns the history so far with an author for each version, and the tap's log.
-func (r *Recorder) History(ctx context.Context, from *tap.Tap) (*history.Cluster, []tap.Request, error) {
+func (v *View) History(ctx context.Context) ([]history.Version, []tap.Request, error) {
+	r := v.recorder
 	// Every write up to this revision has begun, so once those are drained there are no holes.
-	_, err := r.Drain(ctx, from)
+	_, err := r.Drain(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	until := r.Latest()
-	requests, err := r.Drain(ctx, from)
+	requests, err := r.Drain(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	r.mu.Lock()
-	versions := slices.DeleteFunc(slices.Clone(r.versions), func(version history.Version) bool { return version.Revision > until })
-	rests := slices.Clone(r.rests)
+	versions := slices.DeleteFunc(slices.Clone(v.versions), func(version history.Version) bool { return version.Revision > until })
 	r.mu.Unlock()
 	attribute(versions, requests)
-	return &history.Cluster{Versions: versions, Rests: rests}, requests, nil
+	return versions, requests, nil
 }
 
 // attribute relies on the tap logging the writes to one object in the order in which they were applied:
 // the first to be answered with a revision made it, and later ones changed nothing.
 func attribute(versions []history.Version, requests []tap.Request) {
 	writers, creators, removers, sweepers := map[uint64]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}
+	wanted := map[string]bool{"": true}
+	for _, version := range versions {
+		wanted[string(version.Object.GetUID())] = true
+	}
 	for _, request := range requests {
 		switch {
-		case !request.Applied() || request.Kind == "":
+		case !request.Applied() || request.Kind == "" || !wanted[request.UID]:
 		case request.Verb == tap.VerbCreate:
 			// With generateName the tap cannot order a create against other writes.
 			creators[request.UID] = request
 		case request.Verb == tap.VerbDelete && request.Name == "":
-			sweepers[request.Kind] = request
+			sweepers[request.Kind+"/"+request.Namespace] = request
 		case request.Removed:
 			removers[request.UID] = request
 		default:
@@ -147,7 +159,7 @@ func attribute(versions []history.Version, requests []tap.Request) {
 			cause = removers[uid]
 		}
 		if version.Deletes() {
-			cause = cmp.Or(cause, sweepers[version.Kind])
+			cause = cmp.Or(cause, sweepers[version.Kind+"/"+version.Object.GetNamespace()])
 		}
 		version.Author, version.Sent, version.Delivered = cause.Actor, cause.Started, cause.Delivered
 	}

@@ -4,44 +4,47 @@ package recorder
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/utils/ptr"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-// watchSeconds outlasts any run, because a watch that ends may have missed something.
-const watchSeconds = 30 * 24 * 60 * 60
-
-// Recorder holds the history of one cluster. Objects that were there when it started are not part of it.
+// Recorder holds the history of one cluster. Objects that were there when it started, or that are not the run's, are not part of it.
 type Recorder struct {
-	client dynamic.Interface
-	kinds  []matrix.Kind
-	stop   context.CancelFunc
+	client   dynamic.Interface
+	metadata metadata.Interface
+	tap      *tap.Tap
+	kinds    []matrix.Kind
+	lifetime context.Context //nolint:containedctx // It is the span of the watches, some of which begin later.
+	stop     context.CancelFunc
 
 	mu       sync.Mutex
+	followed map[string]bool
 	foreign  map[types.UID]bool
 	live     map[types.UID]*unstructured.Unstructured
+	managers map[types.UID][]metav1.ManagedFieldsEntry
 	removed  map[types.UID]uint64
-	versions []history.Version
-	rests    []history.Rest
+	// views holds one for each cell's token, and under "" the view of everything.
+	views    map[string]*View
 	progress map[string]Progress
-	broken   error
-	changed  chan struct{}
+	// drained is how many of the tap's requests the history is known to hold.
+	drained int
+	broken  error
+	changed chan struct{}
 }
 
 // Progress is how far the watch on one kind has come.
@@ -51,50 +54,34 @@ type Progress struct {
 	At                    time.Time
 }
 
-// Start lists and watches each kind.
-func Start(ctx context.Context, client dynamic.Interface, kinds []matrix.Kind) (*Recorder, error) {
-	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
-	r := &Recorder{
-		client: client, kinds: kinds, stop: stop, changed: make(chan struct{}), progress: map[string]Progress{},
+// Start lists and watches each kind that is not transient, and empties the tap's log.
+func Start(ctx context.Context, admin *rest.Config, from *tap.Tap, kinds []matrix.Kind) (r *Recorder, err error) {
+	r = &Recorder{
+		tap: from, kinds: kinds, changed: make(chan struct{}), progress: map[string]Progress{}, followed: map[string]bool{},
 		foreign: map[types.UID]bool{}, live: map[types.UID]*unstructured.Unstructured{}, removed: map[types.UID]uint64{},
+		managers: map[types.UID][]metav1.ManagedFieldsEntry{},
 	}
-	watchers := make([]watch.Interface, len(kinds))
-	for i, kind := range kinds {
-		api := client.Resource(kind.GroupVersionResource())
-		list, err := api.List(ctx, metav1.ListOptions{})
-		if err == nil {
-			watchers[i], err = api.Watch(watching, metav1.ListOptions{ResourceVersion: list.GetResourceVersion(), TimeoutSeconds: ptr.To[int64](watchSeconds)})
-		}
-		if err != nil {
-			stop()
-			return nil, fmt.Errorf("watch %s: %w", kind.Kind, err)
-		}
-		for _, object := range list.Items {
-			r.foreign[object.GetUID()] = true
-		}
+	r.views = map[string]*View{"": r.newView()}
+	if r.client, err = dynamic.NewForConfig(admin); err != nil {
+		return nil, err
 	}
-	for i, kind := range kinds {
-		go r.follow(kind, watchers[i])
+	r.metadata = metadata.NewForConfigOrDie(admin)
+	r.lifetime, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	from.Reset()
+	for _, kind := range kinds {
+		if kind.Transient {
+			continue
+		}
+		if err := r.follow(ctx, kind); err != nil {
+			r.stop()
+			return nil, err
+		}
 	}
 	return r, nil
 }
 
 // Stop ends the watches.
 func (r *Recorder) Stop() { r.stop() }
-
-func (r *Recorder) follow(kind matrix.Kind, watcher watch.Interface) {
-	defer watcher.Stop()
-	cause := errors.New("the API server closed it")
-	for event := range watcher.ResultChan() {
-		object, isObject := event.Object.(*unstructured.Unstructured)
-		if event.Type == watch.Error || !isObject {
-			cause = apierrors.FromObject(event.Object)
-			break
-		}
-		r.update(func() { r.record(kind, event.Type, object) })
-	}
-	r.update(func() { r.broken = cmp.Or(r.broken, fmt.Errorf("the watch on %s broke: %w", kind.Kind, cause)) })
-}
 
 func (r *Recorder) update(change func()) {
 	r.mu.Lock()
@@ -105,51 +92,44 @@ func (r *Recorder) update(change func()) {
 }
 
 // Revision returns an object's resourceVersion as a number.
-func Revision(object *unstructured.Unstructured) uint64 {
+func Revision(object interface{ GetResourceVersion() string }) uint64 {
 	revision, _ := strconv.ParseUint(object.GetResourceVersion(), 10, 64)
 	return revision
 }
 
 func (r *Recorder) record(kind matrix.Kind, event watch.EventType, object *unstructured.Unstructured) {
-	uid := object.GetUID()
+	uid, fields := object.GetUID(), object.GetManagedFields()
+	ours := event != watch.Bookmark && r.tap.Owns(r.lifetime, string(uid), fields)
 	object.SetManagedFields(nil)
-	version := history.Version{Kind: kind.Kind, Change: history.Updated, Object: object, Previous: r.live[uid], Revision: Revision(object), At: time.Now()}
-	if event == watch.Deleted {
-		version.Change, r.removed[uid] = history.Removed, version.Revision
-	} else if version.Previous == nil {
-		version.Change = history.Created
-	}
-	progress := r.progress[kind.Kind]
-	progress.Revision = version.Revision
-	if !r.foreign[uid] && !isHeartbeat(kind, version) {
-		progress.Significant, progress.At = version.Revision, version.At
-	}
-	r.progress[kind.Kind] = progress
-	if r.foreign[uid] {
-		return
-	}
-	r.live[uid] = object
-	if event == watch.Deleted {
-		delete(r.live, uid)
-	}
-	// Watches of different kinds overtake each other, but never by much.
-	i := len(r.versions)
-	for i > 0 && r.versions[i-1].Revision > version.Revision {
-		i--
-	}
-	r.versions = slices.Insert(r.versions, i, version)
-}
-
-func isHeartbeat(kind matrix.Kind, version history.Version) bool {
-	return len(kind.Heartbeats) > 0 && version.Change == history.Updated && !version.Deletes() &&
-		!slices.ContainsFunc(version.Edits(), func(edit history.Edit) bool { return !slices.Contains(kind.Heartbeats, edit.Path[len(edit.Path)-1]) })
-}
-
-// Changed is closed at the next event.
-func (r *Recorder) Changed() <-chan struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.changed
+	r.update(func() {
+		progress := r.progress[kind.Kind]
+		defer func() { r.progress[kind.Kind] = progress }()
+		if event == watch.Bookmark {
+			return
+		}
+		progress.Revision = Revision(object)
+		if r.foreign[uid] = r.foreign[uid] || !ours; r.foreign[uid] {
+			return
+		}
+		delete(r.foreign, uid)
+		version := history.Version{
+			Kind: kind.Kind, Change: history.Updated, Object: object, Previous: r.live[uid], Revision: progress.Revision, At: time.Now(),
+			Manager: lastManager(r.managers[uid], fields),
+		}
+		r.live[uid], r.managers[uid] = object, fields
+		if event == watch.Deleted {
+			version.Change, r.removed[uid] = history.Removed, version.Revision
+			delete(r.live, uid)
+			delete(r.managers, uid)
+		} else if version.Previous == nil {
+			version.Change = history.Created
+		}
+		significant := !isHeartbeat(kind, version)
+		if significant {
+			progress.Significant, progress.At = version.Revision, version.At
+		}
+		r.show(version, significant)
+	})
 }
 
 // Err says why the history can no longer be trusted, if it cannot.
@@ -168,25 +148,12 @@ func (r *Recorder) Progress() map[string]Progress {
 
 // Latest is the revision of the last event of any kind.
 func (r *Recorder) Latest() (revision uint64) {
-	for _, progress := range r.Progress() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, progress := range r.progress {
 		revision = max(revision, progress.Revision)
 	}
 	return revision
-}
-
-// Rest records that every actor has finished with the history up to a revision.
-func (r *Recorder) Rest(rest history.Rest) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.rests = append(r.rests, rest)
-}
-
-// Reset starts a new history. It keeps that of any object that is still live, so that no version lacks its past.
-func (r *Recorder) Reset() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.versions, r.rests = slices.DeleteFunc(r.versions, func(version history.Version) bool { return r.live[version.Object.GetUID()] == nil }), nil
-	clear(r.removed)
 }
 
 // Live returns the objects that exist, in the contract's order of kinds and then by name.
@@ -199,11 +166,4 @@ func (r *Recorder) Live() []*unstructured.Unstructured {
 	return slices.SortedFunc(maps.Values(r.live), func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(history.Describe(a), history.Describe(b)))
 	})
-}
-
-// Versions returns the versions of one kind, without authors.
-func (r *Recorder) Versions(kind string) []history.Version {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(r.versions), func(version history.Version) bool { return version.Kind != kind })
 }

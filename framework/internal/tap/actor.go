@@ -18,6 +18,10 @@ type Actor struct {
 
 	// Kill ends the actor's process, for the effect Crash. Set it before handing out the token.
 	Kill func()
+	// ServiceAccount is the NAMESPACE/NAME whose rights the actor has, and Forbidden is told of each
+	// request that those do not cover. Set them before handing out the token.
+	ServiceAccount string
+	Forbidden      func(request string)
 
 	tap      *Tap
 	token    string
@@ -28,6 +32,8 @@ type Actor struct {
 	watches  []*watch
 	lists    map[string][]time.Time
 	owed     map[string]bool
+	// failures counts for each cell apart, since one's retries do not slow another's.
+	failures map[string]int
 }
 
 // Activity is what an actor has been doing, leaving out discovery, leases, events and bookmarks.
@@ -37,6 +43,8 @@ type Activity struct {
 	// LastRead is when a get or a list last ended. LastOther covers writes and delivered events,
 	// except those that could be heartbeats: the recorder knows which are.
 	LastRead, LastOther time.Time
+	// LastUnrecorded covers only what no history shows: writes to other kinds, and injected faults.
+	LastUnrecorded time.Time
 	// Failures counts the requests that the actor may retry, since ForgetFailures.
 	Failures    int
 	LastFailure time.Time
@@ -100,6 +108,7 @@ func (a *Actor) ForgetFailures() {
 	a.tap.mu.Lock()
 	defer a.tap.mu.Unlock()
 	a.activity.Failures = 0
+	clear(a.failures)
 }
 
 // begin counts a request as in flight. The function that it returns logs the request as it is by then.
@@ -127,6 +136,9 @@ func (a *Actor) begin(request *Request) (finish func()) {
 		defer t.mu.Unlock()
 		*inFlight--
 		a.note(*request)
+		if t.guard != nil && request.Status == http.StatusCreated && request.UID != "" {
+			t.guard.ours[request.UID] = true
+		}
 		if request.Writes() || request.Failed() {
 			t.requests = append(t.requests, *request)
 		}
@@ -137,9 +149,14 @@ func (a *Actor) begin(request *Request) (finish func()) {
 
 func (a *Actor) note(request Request) {
 	now := time.Now()
+	if request.Fault != "" || (request.Kind == "" && request.Applied()) {
+		a.activity.LastUnrecorded = now
+	}
 	switch {
 	case request.Failed():
-		a.activity.Failures++
+		cell := matrix.TokenOf(request.Namespace, request.Name)
+		a.failures[cell]++
+		a.activity.Failures = max(a.activity.Failures, a.failures[cell])
 		a.activity.LastFailure, a.activity.LastOther = now, now
 		if request.Status == http.StatusTooManyRequests {
 			a.activity.RetryAfter = now.Add(time.Second)

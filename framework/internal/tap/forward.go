@@ -39,6 +39,10 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	if request.Verb == VerbDelete && len(body) > 0 {
 		request.DryRun = asksForDryRun(body)
 	}
+	if t.touchesOthers(r, request) {
+		writeStatus(w, http.StatusForbidden, metav1.StatusReasonForbidden, "fleetproof keeps a run away from objects that it did not make")
+		return
+	}
 	fault := t.meet(&request)
 	if request.Fault == matrix.Pause {
 		select {
@@ -64,6 +68,11 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 		return
 	}
 	reply, err := t.exchange(r, body, &request, finish)
+	actor.answered(r, request, reply.status, reply.body)
+	if err == nil && request.Verb == VerbList && reply.status == http.StatusOK && t.guarded(request) {
+		reply.header.Del("Content-Length")
+		reply.body, err = t.withoutOthers(r.Context(), reply.body)
+	}
 	switch {
 	case request.Fault == matrix.Crash || request.Fault == matrix.LoseResponse:
 		panic(http.ErrAbortHandler)
@@ -107,13 +116,18 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 
 // isGone asks, because the answer to a write looks the same whether or not that write let the object go.
 func (t *Tap) isGone(ctx context.Context, write *http.Request, request *Request) bool {
+	reply, err := t.send(t.lookUp(ctx, write, request))
+	return err == nil && (reply.status == http.StatusNotFound || (reply.status == http.StatusOK && identify(reply.body).uid != request.UID))
+}
+
+// lookUp returns a request, with the tap's own rights, for what a write is aimed at.
+func (t *Tap) lookUp(ctx context.Context, write *http.Request, request *Request) *http.Request {
 	get := t.outgoing(ctx, write, nil)
 	get.Method, get.URL.RawQuery, get.Header = http.MethodGet, "", http.Header{}
 	if request.Subresource != "" {
 		get.URL.Path, get.URL.RawPath = path.Dir(get.URL.Path), ""
 	}
-	reply, err := t.send(get)
-	return err == nil && (reply.status == http.StatusNotFound || (reply.status == http.StatusOK && identify(reply.body).uid != request.UID))
+	return get
 }
 
 func (t *Tap) outgoing(ctx context.Context, r *http.Request, body []byte) *http.Request {

@@ -21,8 +21,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/fleetproof/fleetproof/framework/internal/certificate"
 	"github.com/fleetproof/fleetproof/matrix"
 )
+
+// TokenPrefix starts every actor's token, so that one in a log can be found and taken out.
+const TokenPrefix = "fleetproof_tap_" //nolint:gosec // It is no credential by itself.
 
 // Tap is a running proxy, on loopback.
 type Tap struct {
@@ -41,6 +45,7 @@ type Tap struct {
 	faults   []*Fault
 	requests []Request
 	writing  map[*Request]chan struct{}
+	guard    *guard
 }
 
 // Start proxies to the API server that upstream points at, with upstream's credentials.
@@ -55,7 +60,11 @@ func Start(upstream *rest.Config, kinds []matrix.Kind) (*Tap, error) {
 	if t.upstream, _, err = rest.DefaultServerUrlFor(upstream); err != nil {
 		return nil, err
 	}
-	certificate, authority, err := selfSigned()
+	authority, key, err := certificate.SelfSigned()
+	if err != nil {
+		return nil, err
+	}
+	identity, err := tls.X509KeyPair(authority, key)
 	if err != nil {
 		return nil, err
 	}
@@ -66,10 +75,10 @@ func Start(upstream *rest.Config, kinds []matrix.Kind) (*Tap, error) {
 	// Broken connections are routine here: subjects are killed and responses dropped on purpose.
 	quiet := log.New(io.Discard, "", 0)
 	t.url, t.authority = "https://"+listener.Addr().String(), authority
-	t.proxy = &httputil.ReverseProxy{Rewrite: t.rewrite, Transport: t.transport, ErrorLog: quiet}
+	t.proxy = &httputil.ReverseProxy{Rewrite: t.rewrite, Transport: t.transport, ErrorLog: quiet, ModifyResponse: noteForbidden}
 	t.server = &http.Server{
 		Handler: http.HandlerFunc(t.serve), ErrorLog: quiet, ReadHeaderTimeout: time.Minute,
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
+		TLSConfig: &tls.Config{Certificates: []tls.Certificate{identity}, MinVersion: tls.VersionTLS12},
 		// One controller holds about a hundred watches.
 		HTTP2: &http.HTTP2Config{MaxConcurrentStreams: 2000},
 	}
@@ -82,7 +91,7 @@ func (t *Tap) Close() { _ = t.server.Close() }
 
 // Join gives an actor a token of its own. A process that restarts joins again under the same name.
 func (t *Tap) Join(name string) *Actor {
-	actor := &Actor{Name: name, tap: t, token: rand.Text(), lists: map[string][]time.Time{}, owed: map[string]bool{}}
+	actor := &Actor{Name: name, tap: t, token: TokenPrefix + rand.Text(), lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}}
 	actor.lifetime, actor.end = context.WithCancel(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -135,6 +144,10 @@ func (t *Tap) serve(w http.ResponseWriter, r *http.Request) {
 
 	request := parse(r, t.kinds)
 	request.Actor = actor.Name
+	actor.impersonate(r.Header)
+	if t.guarded(request) {
+		askForJSON(r.Header)
+	}
 	if request.Verb == VerbWatch {
 		t.serveWatch(w, r, actor, request)
 		return

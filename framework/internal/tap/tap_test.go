@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
@@ -40,7 +39,7 @@ func newRig(t *testing.T, admin *rest.Config, encoding string) rig {
 	var err error
 	r.tap, err = tap.Start(admin, kinds)
 	r.Expect(err).NotTo(HaveOccurred())
-	r.recorder, err = recorder.Start(t.Context(), dynamic.NewForConfigOrDie(admin), kinds)
+	r.recorder, err = recorder.Start(t.Context(), admin, r.tap, kinds)
 	r.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { r.recorder.Stop(); r.tap.Close() })
 	return r
@@ -65,9 +64,9 @@ func (r rig) create(api corev1client.ConfigMapInterface) (*corev1.ConfigMap, err
 }
 
 func (r rig) story() (lines []string) {
-	cluster, _, err := r.recorder.History(r.t.Context(), r.tap)
+	versions, _, err := r.recorder.View("").History(r.t.Context())
 	r.Expect(err).NotTo(HaveOccurred())
-	for _, version := range cluster.Versions {
+	for _, version := range versions {
 		if version.Object.GetNamespace() == "default" {
 			lines = append(lines, version.Author+" "+string(version.Change))
 		}

@@ -56,7 +56,7 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 	}()
 	if request.Kind == "" {
 		t.open(actor, state)
-		t.proxy.ServeHTTP(w, r.WithContext(ctx))
+		t.proxy.ServeHTTP(w, r.WithContext(withAnswer(ctx, func(status int) { actor.answered(r, request, status, nil) })))
 		return
 	}
 
@@ -69,6 +69,7 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 	maps.Copy(w.Header(), response.Header)
 	w.WriteHeader(response.StatusCode)
 	if response.StatusCode != http.StatusOK {
+		actor.answered(r, request, response.StatusCode, nil)
 		_, _ = io.Copy(w, response.Body)
 		return
 	}
@@ -115,12 +116,15 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (fra
 		if err != nil || !t.awaitRelease(ctx, actor.Name, state.Kind) {
 			return
 		}
-		if _, err := w.Write(event.bytes); err != nil || flusher.Flush() != nil {
-			return
+		shown := event.uid == "" || t.Owns(ctx, event.uid, event.fields)
+		if shown {
+			if _, err := w.Write(event.bytes); err != nil || flusher.Flush() != nil {
+				return
+			}
 		}
 		t.mu.Lock()
 		state.Delivered, state.Partial = max(state.Delivered, event.revision), state.Partial || event.revision == 0
-		if !event.bookmark && (!heartbeats || state.Partial) {
+		if shown && !event.bookmark && (!heartbeats || event.revision == 0) {
 			actor.activity.LastOther = time.Now()
 		}
 		t.mu.Unlock()

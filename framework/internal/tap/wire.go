@@ -21,6 +21,7 @@ type identity struct {
 	name, uid string
 	revision  uint64
 	deleting  bool
+	fields    []metav1.ManagedFieldsEntry
 	// isStatus is true for a Status, which is how the API server confirms most removals.
 	isStatus bool
 }
@@ -51,7 +52,10 @@ func identify(body []byte) identity {
 		return identity{name: object.Details.Name, uid: string(object.Details.UID), isStatus: true}
 	}
 	revision, _ := strconv.ParseUint(object.Metadata.ResourceVersion, 10, 64)
-	return identity{name: object.Metadata.Name, uid: string(object.Metadata.UID), revision: revision, deleting: object.Metadata.DeletionTimestamp != nil}
+	return identity{
+		name: object.Metadata.Name, uid: string(object.Metadata.UID), revision: revision,
+		deleting: object.Metadata.DeletionTimestamp != nil, fields: object.Metadata.ManagedFields,
+	}
 }
 
 // asksForDryRun reads the options in the body of a delete, which take the place of those in its query.
@@ -71,8 +75,8 @@ func asksForDryRun(body []byte) bool {
 type frame struct {
 	bytes    []byte
 	bookmark bool
-	// revision is zero when it could not be read.
-	revision uint64
+	// identity is zero when it could not be read.
+	identity
 }
 
 // framer returns a function that reads the next event of a watch.
@@ -112,7 +116,7 @@ func framer(contentType string, stream io.Reader) func() (frame, error) {
 }
 
 func frameOf(raw []byte, event metav1.WatchEvent) frame {
-	return frame{bytes: raw, bookmark: event.Type == "BOOKMARK", revision: identify(event.Object.Raw).revision}
+	return frame{bytes: raw, bookmark: event.Type == "BOOKMARK", identity: identify(event.Object.Raw)}
 }
 
 func failure(code int32, reason metav1.StatusReason, message string) *metav1.Status {

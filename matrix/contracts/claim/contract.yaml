@@ -8,10 +8,11 @@ title: Cluster claims (KubeFleet FEP-0001)
 kinds:
   - {apiVersion: placement.kubefleet.dev/v1alpha1, kind: PlacementPolicy, resource: placementpolicies, namespaced: true}
   - {apiVersion: placement.kubefleet.dev/v1alpha1, kind: ClusterPlacementPolicy, resource: clusterplacementpolicies}
-  - {apiVersion: placement.kubefleet.dev/v1alpha1, kind: ClusterClaim, resource: clusterclaims}
+  - {apiVersion: placement.kubefleet.dev/v1alpha1, kind: ClusterClaim, resource: clusterclaims, occupies: true}
   - apiVersion: cluster.kubernetes-fleet.io/v1beta1
     kind: MemberCluster
     resource: memberclusters
+    occupies: true
     heartbeats: &heartbeats [lastReceivedHeartbeat, observationTime]
   - apiVersion: cluster.kubernetes-fleet.io/v1beta1
     kind: InternalMemberCluster
@@ -19,6 +20,8 @@ kinds:
     namespaced: true
     heartbeats: *heartbeats
   - {apiVersion: v1, kind: Namespace, resource: namespaces}
+  # A real member agent does not start on a cluster without this.
+  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: AppliedWork, resource: appliedworks, clusters: [member-1], optional: true}
 
 roles:
   - name: schema
@@ -38,6 +41,7 @@ roles:
         - metadata.labels.placement.kubefleet.dev/policy-namespace
   - name: provisioner
     reads: [ClusterClaim]
+    builds: MemberCluster
     intrudes: true
     ownership: PROVISIONER-1
     staysUp: PROVISIONER-2
@@ -54,6 +58,7 @@ roles:
       InternalMemberCluster: [create]
       Namespace: [create]
   - name: member-agent
+    cluster: member
     reads: [InternalMemberCluster]
     intrudes: true
     ownership: AGENT-1
@@ -144,11 +149,10 @@ settings:
   unsatisfiableTerms:
     - matchLabels: {topology.kubernetes.io/region: nowhere}
       matchLabelExpressions: [{key: topology.kubernetes.io/region, operator: DoesNotExist}]
-  memberName: member-1
 
 setup:
-  - {kind: Namespace, metadata: {name: team-a}}
-  - {kind: Namespace, metadata: {name: team-b}}
+  - object: {kind: Namespace, metadata: {name: team-a}}
+  - object: {kind: Namespace, metadata: {name: team-b}}
 
 fixtures:
   # One selector for a region, unless terms or selectors say otherwise.
@@ -289,6 +293,7 @@ exploration:
         step: {fault: {role: issuer, do: $(do), nth: $(nth)}, optional: true}
   provisioner:
     fakes: {issuer: {}, member-agent: {}}
+    buildsPerMove: 3
     start:
       - create: {fixture: policy, with: {terms: $(settings.satisfiableTerms)}}
     moves:

@@ -63,7 +63,7 @@ clauses: [AGENT-3, AGENT-1, AGENT-2]
 labels: [join]
 fakes: {hub: {}}
 steps:
-  - create: {fixture: cluster, with: {name: $(settings.memberName)}}
+  - create: {fixture: cluster, with: {name: member-1}}
   - eventually:
       kind: InternalMemberCluster
       match:
@@ -80,7 +80,7 @@ clauses: [AGENT-4]
 labels: [join, timer]
 fakes: {hub: {}}
 steps:
-  - create: {fixture: cluster, with: {name: $(settings.memberName)}, object: {spec: {heartbeatPeriodSeconds: 1}}}
+  - create: {fixture: cluster, with: {name: member-1}, object: {spec: {heartbeatPeriodSeconds: 1}}}
   - eventually: {kind: InternalMemberCluster, match: {status: {agentStatus: [{type: MemberAgent}]}}, count: 1, as: first}
   - eventually:
       kind: InternalMemberCluster
@@ -98,8 +98,8 @@ clauses: [AGENT-5]
 labels: [join]
 steps:
   # The scenario plays the hub, which would otherwise remove the answer as soon as it came.
-  - create: {object: {kind: Namespace, metadata: {name: &namespace fleet-member-$(settings.memberName)}}}
-  - create: {object: {kind: InternalMemberCluster, metadata: {namespace: *namespace, name: $(settings.memberName)}, spec: {state: Join}}, as: channel}
+  - create: {object: {kind: Namespace, metadata: {name: &namespace fleet-member-member-1}}}
+  - create: {object: {kind: InternalMemberCluster, metadata: {namespace: *namespace, name: member-1}, spec: {state: Join}}, as: channel}
   - eventually: {of: channel, match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}, count: 1}
   - patch: {of: channel, merge: {spec: {state: Leave}}}
   - eventually: {of: channel, match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "False"}]}]}}, count: 1}

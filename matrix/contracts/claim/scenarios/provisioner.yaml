@@ -3,6 +3,7 @@ kind: Scenario
 id: claim/fulfil
 title: A claim gets one cluster that matches, and Completed=True
 clauses: [PROVISIONER-3, PROVISIONER-4, PROVISIONER-5, PROVISIONER-2]
+labels: [core]
 fakes: {issuer: {}}
 steps:
   - given: {fixture: claimed, with: {terms: $(settings.satisfiableTerms)}}
@@ -38,6 +39,8 @@ kind: Scenario
 id: claim/cannot-satisfy
 title: A claim that cannot be satisfied fails, and is never completed
 clauses: [PROVISIONER-6, PROVISIONER-4]
+labels: [core]
+builds: 0
 fakes: {issuer: {}}
 steps:
   - given: {fixture: claimed, with: {terms: $(settings.unsatisfiableTerms)}}
@@ -69,6 +72,7 @@ kind: Scenario
 id: claim/cluster-per-claim
 title: Each claim in a rotation gets a cluster of its own
 clauses: [PROVISIONER-3, PROVISIONER-5]
+builds: 2
 fakes: {issuer: {}, member-agent: {}}
 steps:
   - create: {fixture: policy, with: {terms: $(settings.satisfiableTerms), count: 2}}
@@ -92,6 +96,7 @@ kind: Scenario
 id: claim/completion-stands
 title: Later events change neither a completed claim nor what others put on it
 clauses: [PROVISIONER-7, PROVISIONER-1]
+labels: [core]
 fakes: {issuer: {}}
 steps:
   - given: {fixture: claimed, with: {terms: $(settings.satisfiableTerms)}}
@@ -138,7 +143,7 @@ kind: Scenario
 id: claim/answer-meets-successor
 title: A delayed answer does not land on a new claim of the same name
 clauses: [PROVISIONER-8]
-labels: [faults]
+labels: [faults, core]
 fakes: {issuer: {}}
 steps:
   - fault: {name: answer, role: provisioner, do: Pause, kind: ClusterClaim, verb: status}

@@ -1,0 +1,103 @@
+package recorder
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/utils/ptr"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// watchSeconds outlasts any run.
+const watchSeconds = 30 * 24 * 60 * 60
+
+// Follow starts on a transient kind, once the API server serves it. For any other it does nothing.
+func (r *Recorder) Follow(ctx context.Context, kind matrix.Kind) (err error) {
+	if wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, drainTimeout, true, func(ctx context.Context) (bool, error) {
+		err = r.follow(ctx, kind)
+		return !apierrors.IsNotFound(err), nil
+	}) != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	return err
+}
+
+func (r *Recorder) follows(kind string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.followed[kind]
+}
+
+func (r *Recorder) follow(ctx context.Context, kind matrix.Kind) error {
+	if r.follows(kind.Kind) {
+		return nil
+	}
+	list, err := r.metadata.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
+	var watcher watch.Interface
+	if err == nil {
+		watcher, err = r.watch(kind, list.ResourceVersion)
+	}
+	if err != nil {
+		return fmt.Errorf("watch %s: %w", kind.Kind, err)
+	}
+	r.update(func() {
+		if r.followed[kind.Kind] {
+			watcher.Stop()
+			return
+		}
+		for _, object := range list.Items {
+			r.foreign[object.UID] = true
+			r.tap.Decide(string(object.UID), false)
+		}
+		r.followed[kind.Kind] = true
+		go r.keepWatching(kind, watcher, list.ResourceVersion)
+	})
+	return nil
+}
+
+func (r *Recorder) watch(kind matrix.Kind, from string) (watch.Interface, error) {
+	return r.client.Resource(kind.GroupVersionResource()).Watch(r.lifetime,
+		metav1.ListOptions{ResourceVersion: from, TimeoutSeconds: ptr.To[int64](watchSeconds), AllowWatchBookmarks: true})
+}
+
+// keepWatching resumes a watch that was closed, as load balancers do. That misses nothing: the API server refuses if it would.
+func (r *Recorder) keepWatching(kind matrix.Kind, watcher watch.Interface, from string) {
+	var err error
+	for resumed := false; err == nil; resumed = true {
+		began, last := time.Now(), from
+		from, err = r.consume(kind, watcher, from)
+		if err == nil && resumed && from == last && time.Since(began) < time.Second {
+			err = errors.New("the API server keeps closing it")
+		}
+		if err == nil {
+			watcher, err = r.watch(kind, from)
+		}
+	}
+	r.update(func() {
+		if r.followed[kind.Kind] = false; !kind.Transient || !apierrors.IsNotFound(err) {
+			r.broken = cmp.Or(r.broken, fmt.Errorf("the watch on %s broke: %w", kind.Kind, err))
+		}
+	})
+}
+
+func (r *Recorder) consume(kind matrix.Kind, watcher watch.Interface, from string) (string, error) {
+	defer watcher.Stop()
+	for event := range watcher.ResultChan() {
+		object, isObject := event.Object.(*unstructured.Unstructured)
+		if event.Type == watch.Error || !isObject {
+			return from, apierrors.FromObject(event.Object)
+		}
+		from = object.GetResourceVersion()
+		r.record(kind, event.Type, object)
+	}
+	return from, nil
+}

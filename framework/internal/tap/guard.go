@@ -1,0 +1,112 @@
+package tap
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// guard knows which objects of the contract's kinds are the run's, on a cluster that has others.
+type guard struct {
+	// ours holds the verdict on each UID, which never changes.
+	ours map[string]bool
+	// managers are the field managers of deployed programs, whose writes bypass the tap.
+	managers []string
+}
+
+// Guard hides the objects that are not the run's from every actor's lists and watches, and refuses writes to them.
+// The run's are those created through the tap or by one of the managers, and those given to Decide.
+func (t *Tap) Guard(managers []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.guard = &guard{ours: map[string]bool{}, managers: managers}
+}
+
+// Decide says whether an object is the run's, unless that is already known.
+func (t *Tap) Decide(uid string, ours bool) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.guard == nil {
+		return true
+	}
+	if _, decided := t.guard.ours[uid]; !decided {
+		t.guard.ours[uid] = ours
+	}
+	return t.guard.ours[uid]
+}
+
+// Owns reports whether an object is the run's. Without a guard, all are.
+func (t *Tap) Owns(ctx context.Context, uid string, fields []metav1.ManagedFieldsEntry) bool {
+	t.mu.Lock()
+	g := t.guard
+	if g == nil {
+		t.mu.Unlock()
+		return true
+	}
+	ours, decided := g.ours[uid]
+	t.mu.Unlock()
+	if decided {
+		return ours
+	}
+	// An object's event can overtake the answer to the request that made it.
+	if _, err := t.Requests(ctx); err != nil {
+		return false
+	}
+	return t.Decide(uid, len(fields) > 0 && !slices.ContainsFunc(fields, func(entry metav1.ManagedFieldsEntry) bool { return !slices.Contains(g.managers, entry.Manager) }))
+}
+
+func (t *Tap) guarded(request Request) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.guard != nil && request.Kind != ""
+}
+
+// askForJSON makes lists readable whatever their kind. Clients go by the type of the answer.
+func askForJSON(header http.Header) {
+	accepted := slices.DeleteFunc(strings.Split(header.Get("Accept"), ","), func(entry string) bool { return !strings.Contains(entry, "json") })
+	header.Set("Accept", strings.Join(append(accepted, "application/json"), ","))
+}
+
+// withoutOthers returns a list with only the run's items.
+func (t *Tap) withoutOthers(ctx context.Context, body []byte) ([]byte, error) {
+	var list map[string]json.RawMessage
+	var items []json.RawMessage
+	err := json.Unmarshal(body, &list)
+	if err != nil || list["items"] == nil {
+		return body, err
+	}
+	if err := json.Unmarshal(list["items"], &items); err != nil {
+		return nil, err
+	}
+	items = slices.DeleteFunc(items, func(item json.RawMessage) bool {
+		object := identify(item)
+		return !t.Owns(ctx, object.uid, object.fields)
+	})
+	if list["items"], err = json.Marshal(items); err != nil {
+		return nil, err
+	}
+	return json.Marshal(list)
+}
+
+// touchesOthers reports whether a write could change an object that is not the run's. When it cannot tell, it says so too.
+func (t *Tap) touchesOthers(r *http.Request, request Request) bool {
+	if !t.guarded(request) || !request.Writes() || (request.Verb == VerbCreate && request.Subresource == "") {
+		return false
+	}
+	reply, err := t.send(t.lookUp(r.Context(), r, &request))
+	if err != nil || reply.status != http.StatusOK {
+		return reply.status != http.StatusNotFound
+	}
+	if request.Name != "" {
+		object := identify(reply.body)
+		return !t.Owns(r.Context(), object.uid, object.fields)
+	}
+	var list metav1.PartialObjectMetadataList
+	return json.Unmarshal(reply.body, &list) != nil || slices.ContainsFunc(list.Items, func(item metav1.PartialObjectMetadata) bool {
+		return !t.Owns(r.Context(), string(item.UID), item.ManagedFields)
+	})
+}

@@ -1,0 +1,118 @@
+package matrix
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+)
+
+//go:embed contracts
+var bundled embed.FS
+
+// Bundled returns a contract that is built into fleetproof.
+func Bundled(name string) (*Contract, error) {
+	folder, err := fs.Sub(bundled, path.Join("contracts", name))
+	if err != nil {
+		return nil, err
+	}
+	return load(folder, func(file string) (File, error) {
+		text, err := fs.ReadFile(folder, file)
+		return File{path.Join("matrix/contracts", name, file), text}, err
+	})
+}
+
+// ReadContract reads a folder that holds contract.yaml, and its scenarios in the folder scenarios.
+func ReadContract(dir string) (*Contract, error) {
+	contract, err := load(os.DirFS(dir), func(file string) (File, error) { return ReadFile(filepath.Join(dir, file)) })
+	if err == nil && len(contract.Scenarios) == 0 {
+		err = fmt.Errorf("%s has no scenario: put them in %s", dir, filepath.Join(dir, "scenarios", "*.yaml"))
+	}
+	return contract, err
+}
+
+func load(folder fs.FS, read func(file string) (File, error)) (*Contract, error) {
+	file, err := read("contract.yaml")
+	if err != nil {
+		return nil, err
+	}
+	contract, err := ParseContract(file)
+	if err != nil {
+		return nil, err
+	}
+	var faults []error
+	err = fs.WalkDir(folder, "scenarios", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)) {
+			if file, err = read(name); err == nil {
+				_, fault := AddScenarios(file, contract)
+				faults = append(faults, fault)
+			}
+		}
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) && len(faults) == 0 {
+		err = nil
+	}
+	return contract, errors.Join(append(faults, err)...)
+}
+
+// contractText is a contract's file.
+type contractText struct {
+	Header   header   `yaml:",inline"`
+	Contract Contract `yaml:",inline"`
+	// Borrows names a bundled contract whose fixtures and settings this one can use too.
+	Borrows     string             `yaml:"borrows"`
+	Fixtures    map[string]fixture `yaml:"fixtures"`
+	Exploration exploration        `yaml:"exploration"`
+}
+
+// ParseContract reads a contract, which has no scenarios yet.
+func ParseContract(file File) (*Contract, error) {
+	var parsed contractText
+	source, err := file.only(KindContract, &parsed)
+	if err != nil {
+		return nil, err
+	}
+	contract := &parsed.Contract
+	contract.source, contract.fixtures, contract.exploration = source, map[string]fixture{}, parsed.Exploration
+	if parsed.Borrows != "" {
+		name := path.Join("contracts", parsed.Borrows, "contract.yaml")
+		text, err := bundled.ReadFile(name)
+		if err != nil {
+			return nil, source.at("borrows").Errorf("no contract %q is bundled", parsed.Borrows)
+		}
+		lender, err := ParseContract(File{path.Join("matrix", name), text})
+		if err != nil {
+			return nil, err
+		}
+		contract.fixtures, contract.Settings = lender.fixtures, lender.Settings.With(contract.Settings)
+	}
+	for name, own := range parsed.Fixtures {
+		own.file = file.Name
+		contract.fixtures[name] = own
+	}
+	return contract, contract.validate()
+}
+
+// CheckTogether refuses contracts that one subject file could not tell apart: the same name, or a setting of two types.
+func CheckTogether(contracts ...*Contract) error {
+	var faults []error
+	for i, contract := range contracts {
+		for _, earlier := range contracts[:i] {
+			if earlier.Name == contract.Name {
+				faults = append(faults, contract.source.at("name").Errorf("there is already a contract named %s", contract.Name))
+			}
+			for _, name := range sortedKeys(contract.Settings) {
+				if other, shared := earlier.Settings[name]; shared && reflect.TypeOf(other) != reflect.TypeOf(contract.Settings[name]) {
+					faults = append(faults, contract.source.at("settings", name).Errorf("contract %s has a setting %s of another type", earlier.Name, name))
+				}
+			}
+		}
+	}
+	return errors.Join(faults...)
+}

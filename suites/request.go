@@ -1,0 +1,138 @@
+// Package suites joins the bundled contracts and subjects to the framework. Its Ginkgo suite and
+// the CLI are two doors to the same plan, and so to the same report.
+package suites
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// Defaults of a Request.
+const (
+	DefaultSubject = "as-published"
+	DefaultBackend = "envtest"
+	DefaultOut     = "fleetproof-report"
+)
+
+// Request is a run as a user asks for it. The zero value runs every contract on the default subject.
+type Request struct {
+	// Subject is the name of a bundled subject, or the path of a subject file.
+	Subject string
+	// CRDs is a folder that replaces the subject's own.
+	CRDs string
+	// Matrices are folders that each hold a contract of your own.
+	Matrices []string
+	Filter   reports.Filter
+
+	// Backend is envtest, kind or existing.
+	Backend string
+	// Topology is the path of a topology file. Empty means a hub and two members.
+	Topology string
+	// KubernetesVersion is for envtest, and NodeImage and Keep are for kind.
+	KubernetesVersion, NodeImage string
+	Keep                         bool
+	// Parallel is the number of workers. Zero means one, except for a bundled subject on envtest.
+	Parallel int
+
+	// These are as in framework.Options.
+	Thorough, Faults, Slow, RequireComplete bool
+	MaxClusters                             *int
+	Repeat                                  int
+	Shuffle                                 uint64
+	Debugger                                *framework.Debugger
+
+	// Out is the folder for results. Empty keeps nothing.
+	Out string
+	// Progress is told when binaries are being installed, and clusters made.
+	Progress io.Writer
+}
+
+// Options loads all that a request names.
+func (r Request) Options() (framework.Options, error) {
+	return r.options(func(contracts []*framework.Contract) (framework.Subject, error) {
+		return loadSubject(cmp.Or(r.Subject, DefaultSubject), contracts)
+	})
+}
+
+func (r Request) options(subject func([]*framework.Contract) (framework.Subject, error)) (options framework.Options, err error) {
+	options = framework.Options{
+		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
+		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Command: r.Command,
+	}
+	if r.Parallel < 0 || r.Repeat < 0 || (r.MaxClusters != nil && *r.MaxClusters < 0) {
+		return options, errors.New("--parallel, --repeat and --max-clusters cannot be negative")
+	}
+	if r.Parallel > 1 && (r.Debugger != nil || r.Backend == backendExisting) {
+		return options, errors.New("--parallel goes with neither --debug, --attach nor --backend existing, which have one hub")
+	}
+	if options.Contracts, err = Contracts(r.Matrices...); err != nil {
+		return options, err
+	}
+	options.Filter.Scenarios = portable(r.Filter.Scenarios...)
+	for _, name := range r.Filter.Scenarios {
+		file, err := readFile(name)
+		if err != nil {
+			return options, err
+		}
+		scenarios, err := matrix.AddScenarios(file, definitions(options.Contracts)...)
+		if err != nil {
+			return options, err
+		}
+		options.Scenarios = append(options.Scenarios, scenarios...)
+	}
+	if options.Topology, options.Backend, err = r.Clusters(); err != nil {
+		return options, err
+	}
+	options.Subject, err = subject(options.Contracts)
+	options.Subject.CRDFolder = r.CRDs
+	return options, err
+}
+
+// Plan loads and checks all that a request names.
+func (r Request) Plan() (*framework.Plan, error) {
+	options, err := r.Options()
+	if err != nil {
+		return nil, err
+	}
+	return framework.NewPlan(options)
+}
+
+// Workers is how many cells, or batches of cells, run at once. Someone else's subject gets one
+// unless they ask for more, since two copies of it may not get along.
+func (r Request) Workers() int {
+	const most = 4
+	if r.Parallel == 0 && r.Debugger == nil && cmp.Or(r.Backend, DefaultBackend) == DefaultBackend && slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) &&
+		r.Filter.Label == "" && len(r.Filter.Cells)+len(r.Filter.Scenarios) == 0 {
+		// Cells spend much of their time waiting for silence.
+		return min(runtime.NumCPU()+1, most)
+	}
+	return max(r.Parallel, 1)
+}
+
+// Begin is Plan for a run that is about to start. It first removes any older report from Out,
+// and then writes one in which nothing has run, which is what a killed run leaves.
+func (r Request) Begin() (*framework.Plan, error) { return r.begin(r.Plan) }
+
+func (r Request) begin(makePlan func() (*framework.Plan, error)) (*framework.Plan, error) {
+	if r.Out != "" {
+		if err := reports.Reset(r.Out); err != nil {
+			return nil, fmt.Errorf("prepare the output folder: %w", err)
+		}
+	}
+	plan, err := makePlan()
+	if err == nil {
+		err = plan.CheckClusterLimit()
+	}
+	if err != nil || r.Out == "" {
+		return plan, err
+	}
+	return plan, plan.Report().Write(r.Out)
+}
