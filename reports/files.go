@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/fleetproof/fleetproof/reports/internal/owned"
 )
 
 // The files of a report.
 const (
 	JSONFile     = "report.json"
 	MarkdownFile = "report.md"
+	HTMLFile     = "report.html"
 	JUnitFile    = "junit.xml"
 	// CellsDir holds each cell's result as soon as it is known, and its evidence.
 	CellsDir = "cells"
@@ -27,7 +30,7 @@ func Reset(dir string) error {
 		return err
 	}
 	_, unmarked := os.Stat(filepath.Join(dir, markerFile))
-	for _, name := range []string{JSONFile, MarkdownFile, JUnitFile, CellsDir} {
+	for _, name := range []string{JSONFile, MarkdownFile, HTMLFile, JUnitFile, CellsDir} {
 		path := filepath.Join(dir, name)
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -39,32 +42,24 @@ func Reset(dir string) error {
 			return err
 		}
 	}
-	return writeAtomically(filepath.Join(dir, markerFile), nil)
+	return owned.WriteAtomically(filepath.Join(dir, markerFile), nil)
 }
 
 // Write summarizes the report and saves it in every format.
 func (r *Report) Write(dir string) error {
 	r.Summarize()
-	junit, err := r.JUnit()
-	if err != nil {
-		return err
+	write := func(name string, render func() ([]byte, error)) error {
+		content, err := render()
+		if err != nil {
+			return err
+		}
+		return owned.WriteAtomically(filepath.Join(dir, name), content)
 	}
 	return errors.Join(
-		writeAtomically(filepath.Join(dir, MarkdownFile), []byte(r.Markdown())),
-		writeAtomically(filepath.Join(dir, JUnitFile), junit),
+		owned.WriteAtomically(filepath.Join(dir, MarkdownFile), []byte(r.Markdown())),
+		write(HTMLFile, r.HTML),
+		write(JUnitFile, r.JUnit),
 		writeJSON(filepath.Join(dir, JSONFile), r))
-}
-
-// Read loads a report.json.
-func Read(path string) (*Report, error) {
-	report := &Report{}
-	if err := readJSON(path, report); err != nil {
-		return nil, err
-	}
-	if report.APIVersion != APIVersion || report.Kind != "Report" {
-		return nil, fmt.Errorf("%s is not a report with apiVersion %s", path, APIVersion)
-	}
-	return report, nil
 }
 
 // CellDir is the folder of a cell, relative to the report.
@@ -75,7 +70,7 @@ func (r Result) Save(dir string, evidence map[string][]byte) error {
 	dir = filepath.Join(dir, CellDir(r.ID))
 	faults := []error{os.MkdirAll(dir, 0o755)} //nolint:gosec // Reports are for publishing.
 	for name, content := range evidence {
-		faults = append(faults, writeAtomically(filepath.Join(dir, name), content))
+		faults = append(faults, owned.WriteAtomically(filepath.Join(dir, name), content))
 	}
 	return errors.Join(append(faults, writeJSON(filepath.Join(dir, "result.json"), r))...)
 }
@@ -105,26 +100,15 @@ func readJSON(path string, target any) error {
 	return nil
 }
 
-func writeJSON(path string, value any) error {
+func marshal(value any) ([]byte, error) {
 	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeAtomically(path, append(text, '\n'))
+	return append(text, '\n'), err
 }
 
-// writeAtomically leaves either the old file or the whole new one.
-func writeAtomically(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".writing-")
+func writeJSON(path string, value any) error {
+	text, err := marshal(value)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Chmod(0o644), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	return owned.WriteAtomically(path, text)
 }

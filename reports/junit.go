@@ -40,33 +40,45 @@ type junitNote struct {
 func (r *Report) JUnit() ([]byte, error) {
 	document := junitSuites{Name: r.Subject.Name + " " + r.Subject.Version}
 	for _, contract := range r.Contracts {
-		suite := junitSuite{Name: contract.Name}
-		for _, result := range r.Results {
-			if result.Contract == contract.Name {
-				suite.add(result)
-			}
-		}
-		document.Suites = append(document.Suites, suite)
+		document.Suites = append(document.Suites, r.junitSuite(contract))
 	}
 	if r.ExitCode() == ExitUnknown && r.Totals[Error] == 0 {
 		suite := junitSuite{Name: "fleetproof"}
-		suite.add(Result{ID: "run", Title: "The run could not tell", Contract: suite.Name, Outcome: Error, Message: r.Run.Error, Rerun: r.Run.Command})
+		suite.add(Result{ID: "run", Title: "The run could not tell", Contract: suite.Name, Outcome: Error, Message: r.Run.Error, Rerun: r.Run.Command}, false)
 		document.Suites = append(document.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(document, "", "  ")
 	return append([]byte(xml.Header), append(text, '\n')...), err
 }
 
-func (s *junitSuite) add(result Result) {
+// junitSuite leaves out other shards' cells, so that a CI system that joins the files sees each once.
+func (r *Report) junitSuite(contract Contract) junitSuite {
+	suite := junitSuite{Name: contract.label()}
+	if r.setAside(contract) {
+		suite.add(Result{ID: contract.Name, Title: contract.Title, Contract: contract.Name, Outcome: Unsupported, Message: r.asideLine(contract), Rerun: r.Run.Command}, false)
+		return suite
+	}
+	for _, result := range r.Results {
+		if result.Contract == contract.Name && !r.inOtherShard(result) {
+			suite.add(result, r.lacks(result))
+		}
+	}
+	return suite
+}
+
+func (s *junitSuite) add(result Result, required bool) {
 	test := junitCase{Name: result.ID, Class: result.Contract, Seconds: result.DurationSeconds}
 	note := &junitNote{Message: string(result.Outcome), Text: result.Explain()}
-	switch result.Outcome {
-	case Passed:
-	case Failed, GapClosed:
+	switch outcome := result.Outcome; {
+	case outcome == Passed:
+	case outcome == Failed || outcome == GapClosed || required:
+		if required {
+			note.Message = "unsupported, in a run with --require-complete"
+		}
 		test.Failure = note
 		s.Failures++
-	case KnownGap, Unsupported, NotRun:
-		if result.Outcome == KnownGap {
+	case outcome == KnownGap || outcome == Unsupported || outcome == NotRun:
+		if outcome == KnownGap {
 			var reasons []string
 			for _, gap := range result.Gaps {
 				reasons = append(reasons, gap.Reason)

@@ -1,11 +1,8 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
-	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -14,8 +11,8 @@ func (r *Report) Markdown() string {
 	m := &markdown{}
 	m.line("# Compliance report: %s %s\n", r.Subject.Name, r.Subject.Version)
 	m.line("%s.\n", r.totalsLine())
-	if r.Run.Partial {
-		m.line("**%s**\n", partialNotice)
+	for _, notice := range r.notices() {
+		m.line("**%s**\n", notice)
 	}
 	if r.Run.Error != "" {
 		m.line("The run ended early:\n")
@@ -23,26 +20,21 @@ func (r *Report) Markdown() string {
 	}
 	m.header("Contract", "Role", "Played by", "Verdict")
 	for _, contract := range r.Contracts {
+		if r.setAside(contract) {
+			m.row(contract.Name, "", "", r.asideLine(contract))
+			continue
+		}
 		for _, role := range contract.Roles {
-			m.row(contract.Name, role.Name, role.player(), string(role.Verdict))
+			m.row(contract.label(), role.Name, role.player(), string(role.Verdict))
 		}
 	}
 	r.markdownFailures(m)
 	r.markdownGaps(m)
 	for _, contract := range r.Contracts {
-		m.line("\n## Clauses of %s: %s\n", contract.Name, contract.Title)
-		m.header("Clause", "Level", "Verdict", "Promise", "Source")
-		for _, clause := range contract.Clauses {
-			m.row(clause.ID, clause.Level, string(clause.Verdict), clause.Text, clause.Source)
-		}
+		r.markdownClauses(m, contract)
 	}
 	r.markdownRun(m)
-	m.line("## Cells\n")
-	m.header("Cell", "Outcome", "Clauses", "Seconds", "Note")
-	for _, result := range r.Results {
-		note, _, _ := strings.Cut(result.Message, "\n")
-		m.row(result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds), note)
-	}
+	r.markdownCells(m)
 	return m.String()
 }
 
@@ -59,9 +51,9 @@ func (r *Report) markdownGaps(m *markdown) {
 	for _, gap := range r.openGaps() {
 		m.line("\n## KNOWN GAP: %s\n", gap.ID)
 		m.line("Reason: %s\n", gap.Reason)
-		if link, err := url.Parse(gap.Link); err == nil && (link.Scheme == "https" || link.Scheme == "http") && !strings.ContainsAny(gap.Link, "<> \n") {
+		if link := gap.webLink(); link != "" {
 			fmt.Fprintf(&m.Builder, "See <%s>\n\n", link)
-		} else {
+		} else if gap.Link != "" {
 			m.line("See %s\n", gap.Link)
 		}
 		for _, result := range gap.cells {
@@ -72,24 +64,50 @@ func (r *Report) markdownGaps(m *markdown) {
 	}
 }
 
+func (r *Report) markdownClauses(m *markdown, contract Contract) {
+	m.line("\n## Clauses of %s: %s\n", contract.label(), contract.Title)
+	if r.setAside(contract) {
+		m.line("<details><summary>Not declared by the subject</summary>\n")
+		defer m.line("\n</details>")
+	}
+	m.header("Clause", "Level", "Verdict", "Promise", "Source")
+	for _, clause := range contract.Clauses {
+		m.row(clause.ID, clause.Level, string(clause.Verdict), clause.Text, clause.Source)
+	}
+}
+
 func (r *Report) markdownRun(m *markdown) {
 	m.line("\n## Run\n")
 	m.header("What", "Value")
-	m.row("Harness", "fleetproof "+r.Run.HarnessVersion)
-	m.row("Kubernetes", r.Run.KubernetesVersion+" on "+r.Run.Backend)
-	m.row("Started", fmt.Sprintf("%s, and took %.1f s", r.Run.StartedAt.UTC().Format("2006-01-02 15:04:05 UTC"), r.Run.DurationSeconds))
-	m.row("Mode", fmt.Sprintf("thorough: %t, faults: %t", r.Run.Thorough, r.Run.Faults))
-	filter := r.Run.Filter
-	narrowing := slices.Concat(filter.Contracts, []string{filter.Label}, filter.Cells, filter.Scenarios)
-	m.row("Filter", cmp.Or(strings.TrimSpace(strings.Join(narrowing, " ")), "none"))
-	for _, contract := range r.Contracts {
-		m.row("Contract "+contract.Name, "version "+contract.Version+", CRDs "+contract.CRDDigest)
-	}
-	for _, binary := range r.Subject.Binaries {
-		m.row("Process "+binary.Process, binary.File+" "+binary.Digest)
+	for _, fact := range r.facts() {
+		m.row(fact.Name, fact.Value)
 	}
 	m.line("\nTo repeat it:\n")
 	m.code(r.Run.Command)
+}
+
+func (r *Report) markdownCells(m *markdown) {
+	table := func(results []Result) {
+		m.header("Cell", "Outcome", "Clauses", "Seconds", "Note")
+		for _, result := range results {
+			m.row(result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds), firstLine(result.Message))
+		}
+	}
+	var shown, unclaimed []Result
+	for _, result := range r.Results {
+		if r.unclaimed(result) {
+			unclaimed = append(unclaimed, result)
+		} else if !r.inOtherShard(result) {
+			shown = append(shown, result)
+		}
+	}
+	m.line("## Cells\n")
+	table(shown)
+	if len(unclaimed) > 0 {
+		m.line("\n<details><summary>%s of provisional contracts that the subject does not declare</summary>\n", plural(len(unclaimed), "cell"))
+		table(unclaimed)
+		m.line("\n</details>")
+	}
 }
 
 // markdown escapes every value that it is given, so that users' text stays text.

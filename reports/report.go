@@ -17,6 +17,9 @@ type Report struct {
 	// Totals counts the results by outcome.
 	Totals  map[Outcome]int `json:"totals"`
 	Results []Result        `json:"results"`
+
+	// calledPartial is true when a file says so for a reason that this release cannot see, such as a later one's filter.
+	calledPartial bool
 }
 
 // Subject is what was tested.
@@ -63,7 +66,7 @@ type Run struct {
 	// Faults is true when each behavioural cell was also rerun under faults.
 	Faults bool   `json:"faults"`
 	Filter Filter `json:"filter"`
-	// Partial is true when a filter left cells out, or cells were not run. No role conforms then.
+	// Partial is true when a filter or a shard left cells out, cells were not run, or the run was for debugging. No role conforms then.
 	Partial bool `json:"partial"`
 	// Error says why the run ended early or could not start.
 	Error string `json:"error,omitempty"`

@@ -64,6 +64,8 @@ func TestNothingButAWholeRunConforms(t *testing.T) {
 		"label":                                  func(r *reports.Report) { r.Run.Filter.Label = "must" },
 		"cell":                                   func(r *reports.Report) { r.Run.Filter.Cells = []string{"c/M"} },
 		"scenario":                               func(r *reports.Report) { r.Run.Filter.Scenarios = []string{"mine.yaml"} },
+		"debug":                                  func(r *reports.Report) { r.Run.Debug = true },
+		"shard":                                  func(r *reports.Report) { r.Run.Filter.Shard = "1/1" },
 		"interrupt":                              func(r *reports.Report) { r.Run.Error = "interrupted" },
 		"a MUST broken in another clause's cell": func(r *reports.Report) { r.Results[1].Failures = []reports.Failure{{Clause: "M"}} },
 	} {
@@ -114,6 +116,7 @@ func TestFiles(t *testing.T) {
 	g.Expect(report.Collect(dir)).To(Succeed())
 	g.Expect(report.Write(dir)).To(Succeed())
 	g.Expect(reports.Read(path(dir, "report.json"))).To(Equal(finished))
+	g.Expect(contents(g, dir, "report.html")).To(ContainSubstring("KNOWN GAP: g"))
 
 	g.Expect(reports.Reset(dir)).To(Succeed())
 	g.Expect(filepath.Glob(path(dir, "[^.]*"))).To(ConsistOf(path(dir, "notes.md")))

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -23,6 +22,24 @@ func (r Result) Line() string {
 		return printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
 	}
 	return printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
+}
+
+// ColourLine is Line with the outcome in an ANSI colour, for a terminal.
+func (r Result) ColourLine() string {
+	const red, green, yellow, magenta, faint = "31", "32", "33", "35", "2"
+	colour := faint
+	switch r.Outcome {
+	case Passed:
+		colour = green
+	case Failed, GapClosed:
+		colour = red
+	case KnownGap:
+		colour = yellow
+	case Error:
+		colour = magenta
+	}
+	outcome := printable(string(r.Outcome))
+	return "\x1b[" + colour + "m" + outcome + "\x1b[0m" + strings.TrimPrefix(r.Line(), outcome)
 }
 
 // Explain says in plain text why a cell did not pass, and how to look further.
@@ -56,7 +73,15 @@ func (r Result) Explain() string {
 
 // String is the event as a line of a timeline.
 func (e Event) String() string {
-	return strings.TrimRight(fmt.Sprintf("%6.3fs %-12s %s %s  %s", e.Seconds, e.Actor, e.Action, e.Object, e.Detail), " ")
+	return strings.TrimRight(fmt.Sprintf("%6.3fs %-12s %s  %s", e.Seconds, e.Actor, e.deed(), e.Detail), " ")
+}
+
+func (e Event) deed() string {
+	deed := strings.TrimSpace(e.Action + " " + e.Object)
+	if e.Cluster != "" {
+		deed += " on " + e.Cluster
+	}
+	return deed
 }
 
 // needsAttention reports whether the result makes the run's exit code other than zero by itself.
@@ -79,13 +104,13 @@ func (r *Report) Summary() string {
 		}
 	}
 	fmt.Fprintf(&text, "\n%s %s on %s %s\n", r.Subject.Name, r.Subject.Version, r.Run.Backend, r.Run.KubernetesVersion)
-	for _, contract := range r.Contracts {
-		for _, role := range contract.Roles {
-			fmt.Fprintf(&text, "  %-10s %-13s %-8s %s\n", contract.Name, role.Name, role.player(), role.Verdict)
-		}
+	r.summarizeRoles(&text)
+	if len(r.Run.Clusters) > 0 {
+		fmt.Fprintf(&text, "Clusters: %s\n", strings.Join(r.Run.Clusters, ", "))
 	}
-	if r.Run.Partial {
-		text.WriteString(partialNotice + "\n")
+	r.summarizeAccess(&text)
+	for _, notice := range r.notices() {
+		text.WriteString(notice + "\n")
 	}
 	if r.Run.Error != "" {
 		fmt.Fprintf(&text, "The run ended early: %s\n", r.Run.Error)
@@ -94,51 +119,35 @@ func (r *Report) Summary() string {
 	return printable(text.String())
 }
 
-const partialNotice = "This run is partial, so it shows no role to conform."
-
-func (r Role) player() string {
-	if r.Real {
-		return "subject"
+func (r *Report) summarizeRoles(text *strings.Builder) {
+	width := 10
+	for _, contract := range r.Contracts {
+		width = max(width, len(contract.Name))
 	}
-	return "fake"
-}
-
-func (r *Report) totalsLine() string {
-	var parts []string
-	for _, outcome := range outcomes {
-		if count := r.Totals[outcome]; count > 0 || outcome == Passed || outcome == Failed {
-			parts = append(parts, fmt.Sprintf("%d %s", count, outcome))
+	for _, contract := range r.Contracts {
+		if r.setAside(contract) {
+			fmt.Fprintf(text, "  %-*s %s\n", width, contract.Name, r.asideLine(contract))
+			continue
+		}
+		for _, role := range contract.Roles {
+			fmt.Fprintf(text, "  %-*s %-13s %-8s %s%s\n", width, contract.Name, role.Name, role.player(), role.Verdict, contract.mark())
 		}
 	}
-	return strings.Join(parts, ", ")
 }
 
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-// openGap is a known gap and the cells in which it was seen.
-type openGap struct {
-	Gap
-	cells []Result
-}
-
-func (r *Report) openGaps() []openGap {
-	var gaps []openGap
-	for _, result := range r.Results {
-		for _, gap := range result.Gaps {
-			if !slices.ContainsFunc(result.Failures, func(failure Failure) bool { return failure.Gap == gap.ID }) {
-				continue
-			}
-			i := slices.IndexFunc(gaps, func(open openGap) bool { return open.ID == gap.ID })
-			if i < 0 {
-				i, gaps = len(gaps), append(gaps, openGap{Gap: gap})
-			}
-			gaps[i].cells = append(gaps[i].cells, result)
+func (r *Report) summarizeAccess(text *strings.Builder) {
+	var admins []string
+	for _, access := range r.Subject.Access {
+		if access.ServiceAccount == "" && len(access.Forbidden) == 0 {
+			admins = append(admins, access.Process)
+			continue
+		}
+		fmt.Fprintf(text, "Process %s %s\n", access.Process, access.rights())
+		for _, request := range access.Forbidden {
+			fmt.Fprintf(text, "  %s\n", request)
 		}
 	}
-	return gaps
+	if len(admins) > 0 {
+		fmt.Fprintf(text, "These ran as admin, so their RBAC was not tested: %s\n", strings.Join(admins, ", "))
+	}
 }

@@ -1,11 +1,15 @@
 package reports
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // Exit codes of a run.
 const (
 	ExitOK = 0
-	// ExitFailed means that a cell failed or a gap closed.
+	// ExitFailed means that a cell failed, a gap closed, or a run that had to be complete was not.
 	ExitFailed = 1
 	// ExitUnknown means that the run could not tell.
 	ExitUnknown = 2
@@ -21,7 +25,8 @@ func (r *Report) Summarize() {
 		r.Totals[result.Outcome]++
 	}
 	filter := r.Run.Filter
-	r.Run.Partial = filter.Label != "" || len(filter.Cells)+len(filter.Scenarios) > 0 || r.Totals[NotRun] > 0 || r.Run.Error != ""
+	r.Run.Partial = filter.Label != "" || len(filter.Cells)+len(filter.Scenarios) > 0 || filter.Shard != "" ||
+		r.Totals[NotRun] > 0 || r.Run.Error != "" || r.Run.Debug || r.calledPartial
 	for _, contract := range r.Contracts {
 		for i := range contract.Clauses {
 			contract.Clauses[i].Verdict = Untested
@@ -92,10 +97,57 @@ func roleVerdict(role string, clauses []Clause, partial bool) Verdict {
 // ExitCode returns the exit code for a summarized report.
 func (r *Report) ExitCode() int {
 	switch {
-	case r.Totals[Failed]+r.Totals[GapClosed] > 0:
+	case r.Totals[Failed]+r.Totals[GapClosed] > 0 || r.lacking() > 0:
 		return ExitFailed
-	case r.Run.Error != "" || r.Totals[Error]+r.Totals[NotRun] > 0 || r.Totals[Passed]+r.Totals[KnownGap] == 0:
+	case r.leftUndecided() || r.Totals[Passed]+r.Totals[KnownGap] == 0:
 		return ExitUnknown
 	}
 	return ExitOK
+}
+
+// leftUndecided reports whether the run failed to judge something that was its to judge.
+func (r *Report) leftUndecided() bool {
+	return r.Run.Error != "" || r.Totals[Error] > 0 || r.Totals[NotRun] > r.count(r.inOtherShard)
+}
+
+// lacking counts the unsupported cells that fail the run.
+func (r *Report) lacking() int { return r.count(r.lacks) }
+
+func (r *Report) lacks(result Result) bool {
+	return r.Run.RequireComplete && result.Outcome == Unsupported && !r.unclaimed(result)
+}
+
+// unclaimed reports whether the cell is unsupported because the subject does not declare its contract.
+func (r *Report) unclaimed(result Result) bool {
+	return result.Outcome == Unsupported &&
+		slices.ContainsFunc(r.Contracts, func(contract Contract) bool { return contract.Undeclared && contract.Name == result.Contract })
+}
+
+// inOtherShard reports whether the cell was left for another shard. One that no shard owns is this run's.
+func (r *Report) inOtherShard(result Result) bool {
+	if result.Outcome != NotRun || r.Run.Filter.Shard == "" {
+		return false
+	}
+	index, count := parseShard(r.Run.Filter.Shard)
+	return result.Shard != index && result.Shard >= 1 && result.Shard <= count
+}
+
+// parseShard returns zeros for anything but i/n.
+func parseShard(shard string) (index, count int) {
+	before, after, _ := strings.Cut(shard, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return 0, 0
+	}
+	return index, count
+}
+
+func (r *Report) count(matches func(Result) bool) (count int) {
+	for _, result := range r.Results {
+		if matches(result) {
+			count++
+		}
+	}
+	return count
 }
