@@ -16,6 +16,7 @@ import (
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
+	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
 )
 
 //go:embed crds/*.yaml
@@ -26,7 +27,7 @@ var hardenedOverlay []byte
 
 // AddToScheme registers every type of this module with a scheme.
 func AddToScheme(scheme *runtime.Scheme) error {
-	return errors.Join(clusterv1beta1.AddToScheme(scheme), placementv1alpha1.AddToScheme(scheme))
+	return errors.Join(clusterv1beta1.AddToScheme(scheme), placementv1alpha1.AddToScheme(scheme), workv1beta1.AddToScheme(scheme))
 }
 
 // CRDs returns definitions that accept and refuse what KubeFleet's published ones do.
@@ -67,8 +68,8 @@ func load(overlay []byte) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 		if err := patchSchema(crd.Spec.Versions[0].Schema, patches[crd.Spec.Names.Kind]); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if crd.Spec.Group == clusterv1beta1.GroupVersion.Group {
-			// KubeFleet serves this group as v1 too, and a subject may use either.
+		if crd.Spec.Group != placementv1alpha1.GroupVersion.Group {
+			// KubeFleet serves these groups as v1 too, and a subject may use either.
 			v1 := *crd.Spec.Versions[0].DeepCopy()
 			v1.Name, v1.Storage = "v1", false
 			crd.Spec.Versions = append(crd.Spec.Versions, v1)

@@ -49,9 +49,11 @@ type Case struct {
 func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 	subject := p.options.Subject
 	c := &Case{ID: cell.ID, Title: cell.Title, plan: p, contract: contract, cell: cell, fakes: map[string]StartFake{}}
-	for _, role := range cell.Roles() {
+	for _, role := range slices.Concat(cell.Roles(), cell.Needs.Real) {
 		if process := subject.plays(role); process != nil && !slices.Contains(c.processes, process) {
 			c.processes = append(c.processes, process)
+		} else if process == nil && slices.Contains(cell.Needs.Real, role) {
+			c.lacks("it needs a real %s, which the subject does not play", role)
 		}
 	}
 	for i := range subject.Processes {
@@ -179,7 +181,7 @@ func (c *Case) lineUp() string {
 	for _, process := range c.processes {
 		parts = append(parts, c.processKey(process))
 	}
-	return fmt.Sprint(c.cell.Needs.NewClusters, c.members, c.collected, parts)
+	return fmt.Sprint(c.cell.Needs.NewClusters, c.cell.Needs.WithoutSetup, c.members, c.collected, parts)
 }
 
 // company is the same for cases that can share running fakes too, and empty for one that runs alone.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -69,6 +70,34 @@ func ReadCRDs(path string) (CRDs, error) {
 	}
 	crds, _, err := manifest.SplitCRDs(objects)
 	return crds, err
+}
+
+// CRDsOf returns those of the definitions that a contract has a kind for.
+func CRDsOf(contract *matrix.Contract, all CRDs) (crds CRDs) {
+	for _, kind := range contract.Kinds {
+		if crd, _ := findCRD(all, kind); crd != nil {
+			crds = append(crds, crd)
+		}
+	}
+	return crds
+}
+
+// EmptyCRD defines a kind whose objects have only metadata.
+func EmptyCRD(kind matrix.Kind) *apiextensionsv1.CustomResourceDefinition {
+	resource, scope := kind.GroupVersionResource(), apiextensionsv1.ClusterScoped
+	if kind.Namespaced {
+		scope = apiextensionsv1.NamespaceScoped
+	}
+	return &apiextensionsv1.CustomResourceDefinition{
+		ObjectMeta: metav1.ObjectMeta{Name: resource.GroupResource().String()},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: resource.Group, Scope: scope, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: kind.Resource},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+				Name: resource.Version, Served: true, Storage: true,
+				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
+			}},
+		},
+	}
 }
 
 // findCRD returns the CRD that serves a kind and its version, or nils.

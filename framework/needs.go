@@ -135,5 +135,6 @@ func (c *Case) homesOf(process *matrix.Process) []string { return c.homes(proces
 
 // furnishesLike reports whether two cases can use the same sites.
 func (c *Case) furnishesLike(other *Case) bool {
-	return c.contract.Name == other.contract.Name && slices.Equal(c.plan.crds[c.contract], other.plan.crds[other.contract])
+	return c.contract.Name == other.contract.Name && c.cell.Needs.WithoutSetup == other.cell.Needs.WithoutSetup &&
+		slices.Equal(c.plan.crds[c.contract], other.plan.crds[other.contract])
 }

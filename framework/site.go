@@ -62,7 +62,7 @@ func (s *site) instrument(ctx context.Context, c *Case) (err error) {
 	if s.setup, err = manifest.NewSet(s.Cluster); err != nil {
 		return err
 	}
-	if err := s.setup.Create(ctx, slices.Concat(s.contractSetup(), c.plan.setupFor(s.place))); err != nil {
+	if err := s.setup.Create(ctx, slices.Concat(s.contractSetup(c), c.plan.setupFor(s.place))); err != nil {
 		return err
 	}
 	if s.tap, err = tap.Start(s.admin, kinds); err != nil {
@@ -105,9 +105,9 @@ func (s *site) checkVacant(ctx context.Context, plan *Plan, kinds []matrix.Kind)
 	return nil
 }
 
-func (s *site) contractSetup() (objects []manifest.Object) {
+func (s *site) contractSetup(c *Case) (objects []manifest.Object) {
 	for _, entry := range s.contract.Setup {
-		if entry.Cluster == s.place {
+		if entry.Cluster == s.place && !c.cell.Needs.WithoutSetup {
 			objects = append(objects, manifest.Object{Unstructured: s.complete(entry.Object), Source: "the setup of contract " + s.contract.Name})
 		}
 	}

@@ -151,7 +151,7 @@ func (s *stage) sweepSite(ctx context.Context, site *site) error {
 
 // staysClean does not wait out a subject's timer after cells that ran at once: what it makes late bears their tokens, and troubles no other.
 func (s *stage) staysClean(ctx context.Context) (bool, error) {
-	if len(s.trials) == 1 || s.reactsWithin() == 0 {
+	if len(s.trials) == 1 || s.reactsWithin() == 0 || s.fixedSites()[0].Borrowed {
 		s.watchman.stir()
 		if _, err := s.settle(ctx, nil, 0); err != nil {
 			return false, err

@@ -3,6 +3,7 @@ package matrix
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,7 +20,16 @@ type combination struct {
 var (
 	identifier    = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*$`)
 	reservedNames = append([]string{"settings", "object", "cell"}, template.RunTimeVariables...)
+	celWords      = strings.Fields(`as bool break bytes const continue double else false for function if import in int let list loop map
+		namespace null package return string true type uint var void while`)
 )
+
+func (p Position) checkVariable(name string) error {
+	if !identifier.MatchString(name) || slices.Contains(reservedNames, name) || slices.Contains(celWords, name) {
+		return p.Errorf("%q cannot be a variable: use letters and digits, and neither a word of CEL nor one of %v", name, reservedNames)
+	}
+	return nil
+}
 
 // combine returns every combination, with the first axis changing slowest. An axis is a list
 // of scalars, or a mapping from the name that goes in the id to the value that expressions see.
@@ -30,8 +40,8 @@ func combine(file string, axes *yaml.Node) ([]combination, error) {
 	combinations := []combination{{scope: template.Scope{}}}
 	for axis, node := range yamlfile.Pairs(axes) {
 		at := Position{file, axis.Line}
-		if !identifier.MatchString(axis.Value) || slices.Contains(reservedNames, axis.Value) {
-			return nil, at.Errorf("an axis is named with letters and digits, and not one of %v", reservedNames)
+		if err := at.checkVariable(axis.Value); err != nil {
+			return nil, err
 		}
 		names, values, err := axisValues(at, node)
 		if err != nil {

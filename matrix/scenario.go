@@ -77,6 +77,10 @@ type Needs struct {
 	NewClusters bool `yaml:"newClusters"`
 	// Kubernetes is the oldest release, such as 1.33, that makes the promise.
 	Kubernetes string `yaml:"kubernetes"`
+	// Real lists roles, besides those under test, that the subject has to play because no fake will do.
+	Real []string `yaml:"real"`
+	// WithoutSetup leaves out the contract's setup.
+	WithoutSetup bool `yaml:"withoutSetup"`
 	// Alone keeps a cell of a concurrent contract from running beside others.
 	Alone bool `yaml:"alone"`
 	// Settings must have exactly these values.
@@ -183,8 +187,10 @@ func (c *Cell) fill() (bool, error) {
 		return false, at("let").Errorf("let must be a mapping")
 	}
 	for name, node := range yamlfile.Pairs(&text.Let) {
-		if _, taken := c.scope[name.Value]; taken || !identifier.MatchString(name.Value) || slices.Contains(reservedNames, name.Value) {
-			return false, at("let", name.Value).Errorf("a variable is named with letters and digits, and not as an axis or one of %v", reservedNames)
+		if err := at("let", name.Value).checkVariable(name.Value); err != nil {
+			return false, err
+		} else if _, taken := c.scope[name.Value]; taken {
+			return false, at("let", name.Value).Errorf("an axis is already named %s", name.Value)
 		}
 		var value any
 		if err := c.expand(node, c.scope, &value); err != nil {
@@ -219,6 +225,9 @@ func (c *Cell) validate() error {
 	}
 	for _, label := range c.Labels {
 		faults = append(faults, at("labels").checkName("label", label))
+	}
+	for _, role := range c.Needs.Real {
+		faults = append(faults, at("needs", "real").Known("role", role, c.Contract.RoleNames()))
 	}
 	defaults := c.Contract.Settings
 	for _, name := range sortedKeys(c.Needs.Settings) {

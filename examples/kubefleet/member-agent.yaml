@@ -1,5 +1,4 @@
-# KubeFleet's member agent at commit e556aa9f, run as a black box on loopback against the fake hub.
-# The join handshake needs nothing of the member cluster but its health, so the hub stands in for it.
+# KubeFleet's member agent at commit e556aa9f, run as a black box on loopback.
 #
 #   KUBEFLEET_MEMBER_AGENT  the memberagent binary
 #   KUBEFLEET_CRDS          that commit's config/crd/bases folder
@@ -9,19 +8,31 @@ name: kubefleet-member-agent
 version: e556aa9f
 crds: ${KUBEFLEET_CRDS}
 processes:
-  - roles: [member-agent]
+  - roles: [member-agent, work-applier]
     command:
       - ${KUBEFLEET_MEMBER_AGENT}
       - --hub-metrics-bind-address=0
       - --hub-health-probe-bind-address=0
-      - --metrics-bind-address=0
+      - --metrics-bind-address=${address.metrics}
+      - --hub-api-qps=1000
+      - --hub-api-burst=2000
+      - --member-api-qps=1000
+      - --member-api-burst=2000
+      # It does not watch the objects that it applies. These make it look at them every two seconds.
+      - --work-applier-requeue-rate-limiter-fixed-delay-seconds=2
+      - --work-applier-requeue-rate-limiter-max-slow-backoff-delay-seconds=2
+      - --work-applier-requeue-rate-limiter-max-fast-backoff-delay-seconds=2
       - --health-probe-bind-address=0
     env:
       HUB_SERVER_URL: ${hub.url}
       CONFIG_PATH: ${hub.tokenFile}
       CA_BUNDLE: ${hub.caFile}
       MEMBER_CLUSTER_NAME: ${cluster.name}
-budgets: {start: 60s}
+    metrics: http://${address.metrics}/metrics
+reactsWithin: 2500ms
+# It puts off a Work for five seconds when that comes before its join.
+budgets: {start: 60s, patience: 3s}
+stripFinalizers: true
 knownGaps:
   - id: terms-presence
     cells: [claim/terms-presence]

@@ -17,6 +17,7 @@ import (
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	"github.com/fleetproof/fleetproof/fakes"
 	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/fakes/workapplier"
 )
 
 // conditionSilent marks an agent that was told to go silent, so that a restart does not revive it.
@@ -33,6 +34,8 @@ type Options struct {
 	Cluster string
 	// Member, if set, is that cluster's own API server. Each heartbeat then reports whether it answers.
 	Member *rest.Config
+	// ApplyWork also runs a work applier for that cluster, as package workapplier does alone.
+	ApplyWork bool
 }
 
 // Agent is a running member agent.
@@ -74,10 +77,33 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Agent, e
 	} else {
 		a.find = watchMembers(l)
 	}
-	if a.Fake, err = l.Start(ctx, a.reconcile); err != nil {
+	ctx, stop := context.WithCancel(ctx)
+	if a.Fake, err = l.Start(ctx, a.reconcile); err == nil && options.ApplyWork {
+		var applier fakes.Fake
+		applier, err = workapplier.Start(ctx, config, workapplier.Options{Cluster: options.Cluster, Member: options.Member})
+		a.Fake = halves{a.Fake, applier}
+	}
+	if err != nil {
+		stop()
 		return nil, err
 	}
+	context.AfterFunc(ctx, stop)
 	return a, nil
+}
+
+// halves is two fakes that run as one.
+type halves [2]fakes.Fake
+
+func (h halves) Idle() bool { return h[0].Idle() && h[1].Idle() }
+
+func (h halves) Done() <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		<-h[0].Done()
+		<-h[1].Done()
+		close(done)
+	}()
+	return done
 }
 
 func watchInternal(l *loop.Loop[string]) func(string) *channel {

@@ -27,7 +27,10 @@ import (
 	"github.com/fleetproof/fleetproof/internal/selection"
 )
 
-type starter func(context.Context, *rest.Config) (fakes.Fake, error)
+// starter gets the hub's config, and a way to load any other.
+type starter func(context.Context, *rest.Config, loader) (fakes.Fake, error)
+
+type loader func(kubeconfig string) (*rest.Config, error)
 
 // Interpose may change the configuration that a fake is about to start with.
 type Interpose func(context.Context, *rest.Config) error
@@ -38,8 +41,8 @@ func New(interpose Interpose) *cobra.Command {
 		Use:   "fake ROLE",
 		Short: "Run one fake as a process, against the cluster in KUBECONFIG",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return errors.New("name a role: provisioner, withdrawer, issuer, member-agent or hub")
+		RunE: func(command *cobra.Command, _ []string) error {
+			return errors.Join(errors.New("name a role"), command.Usage())
 		},
 	}
 	add := func(name, short string, bind func(*pflag.FlagSet) starter) {
@@ -50,6 +53,10 @@ func New(interpose Interpose) *cobra.Command {
 	add("issuer", "Issue and withdraw claims for placement policies", bindIssuer)
 	add("member-agent", "Join registered clusters and send their heartbeats", bindMemberAgent)
 	add("hub", "Run the hub's side of the join handshake", bindHub)
+	add("work-applier", "Apply a member cluster's Works to it", bindWorkApplier)
+	add("annotator", "Keep a placement policy for each annotated object", bindAnnotator)
+	add("aliaser", "Give each member cluster an alias", bindAliaser)
+	add("alias-webhook", "Warn of duplicate aliases, and guard them", bindAliasWebhook)
 	return command
 }
 
@@ -60,14 +67,18 @@ func roleCommand(name, short string, bind func(*pflag.FlagSet) starter, interpos
 	metrics := command.Flags().String("metrics-address", "", "serve the work queue's state at `host:port`/metrics")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := logr.NewContext(command.Context(), logr.FromSlogHandler(slog.NewTextHandler(command.ErrOrStderr(), nil)))
-		config, err := loadConfig(*kubeconfig)
-		if err == nil && interpose != nil {
-			err = interpose(ctx, config)
+		load := func(path string) (*rest.Config, error) {
+			config, err := loadConfig(path)
+			if err == nil && interpose != nil {
+				err = interpose(ctx, config)
+			}
+			return config, err
 		}
+		config, err := load(*kubeconfig)
 		if err != nil {
 			return err
 		}
-		fake, err := start(ctx, config)
+		fake, err := start(ctx, config, load)
 		if err == nil && *metrics != "" {
 			err = serveMetrics(ctx, *metrics, fake)
 		}
@@ -117,7 +128,7 @@ func bindProvisioner(flags *pflag.FlagSet) starter {
 	var options provisioner.Options
 	flags.StringVar((*string)(&options.Mode), "mode", string(provisioner.Fulfill), "Fulfill, Fail or Ignore")
 	flags.BoolVar(&options.Finalizer, "finalizer", false, "hold each claim until its withdrawal has been seen")
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
 		return provisioner.Start(ctx, config, options)
 	}
 }
@@ -126,7 +137,7 @@ func bindWithdrawer(flags *pflag.FlagSet) starter {
 	var options withdrawer.Options
 	flags.BoolVar(&options.RawMatch, "raw-match", false, rawMatchUsage)
 	flags.DurationVar(&options.HeartbeatTimeout, "heartbeat-timeout", selection.DefaultTimeout, timeoutUsage)
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
 		return withdrawer.Start(ctx, config, options)
 	}
 }
@@ -141,7 +152,7 @@ func bindIssuer(flags *pflag.FlagSet) starter {
 	flags.BoolVar(&options.NoCleanup, "no-cleanup", false, "leave the claims of a deleted policy behind")
 	flags.BoolVar(&options.PlainNames, "plain-names", false, "name a claim after its policy alone, whatever the namespace")
 	flags.BoolVar(&options.NoRecheck, "no-recheck", false, "act on events only, so a silent cluster still counts")
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
 		return issuer.Start(ctx, config, options)
 	}
 }
@@ -150,10 +161,11 @@ func bindMemberAgent(flags *pflag.FlagSet) starter {
 	var options memberagent.Options
 	flags.BoolVar(&options.ThroughHub, "through-hub", false, "report on InternalMemberClusters; set this when a hub controller runs")
 	flags.StringVar(&options.Cluster, "cluster", "", "the one cluster to play (default all)")
+	flags.BoolVar(&options.ApplyWork, "apply-work", false, "also apply that cluster's Works to it")
 	member := flags.String("member-kubeconfig", "", "kubeconfig `file` of that cluster, whose health each heartbeat then reports")
-	return func(ctx context.Context, config *rest.Config) (_ fakes.Fake, err error) {
+	return func(ctx context.Context, config *rest.Config, load loader) (_ fakes.Fake, err error) {
 		if *member != "" {
-			if options.Member, err = loadConfig(*member); err != nil {
+			if options.Member, err = load(*member); err != nil {
 				return nil, err
 			}
 		}
@@ -164,7 +176,7 @@ func bindMemberAgent(flags *pflag.FlagSet) starter {
 func bindHub(flags *pflag.FlagSet) starter {
 	var options hub.Options
 	flags.DurationVar(&options.LeaveTimeout, "leave-timeout", 15*time.Minute, "how long a deleted cluster waits for its agent to leave")
-	return func(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
 		return hub.Start(ctx, config, options)
 	}
 }

@@ -44,17 +44,12 @@ func Contract() (*framework.Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	published := apis.CRDs()
+	published := framework.CRDsOf(definition, apis.CRDs())
 	return &framework.Contract{
 		Contract:    definition,
 		CRDs:        published,
-		BundledCRDs: map[string]framework.CRDs{"as-published": published, "hardened": apis.HardenedCRDs()},
-		Fakes: map[string]framework.Fake{
-			roleIssuer:      {Configure: configureIssuer},
-			roleProvisioner: {Configure: configureProvisioner, Parse: parseForProvisioner},
-			roleHub:         {Configure: configureHub},
-			roleMemberAgent: {Configure: configureAgent, Parse: parseForAgent},
-		},
+		BundledCRDs: map[string]framework.CRDs{"as-published": published, "hardened": framework.CRDsOf(definition, apis.HardenedCRDs())},
+		Fakes:       Fakes(),
 		Invariants: []framework.Invariant{
 			invariant("claim-is-needed", "a claim is issued only for a selector that lacks a cluster", needlessClaims),
 			invariant("policy-limit", "a policy never has more claims than its limit", overPolicyLimit),

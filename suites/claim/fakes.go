@@ -15,6 +15,16 @@ import (
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
+// Fakes returns the fake for each role.
+func Fakes() map[string]framework.Fake {
+	return map[string]framework.Fake{
+		roleIssuer:      {Configure: configureIssuer},
+		roleProvisioner: {Configure: configureProvisioner, Parse: parseForProvisioner},
+		roleHub:         {Configure: configureHub},
+		roleMemberAgent: {Configure: configureAgent, Parse: parseForAgent},
+	}
+}
+
 func configureIssuer(options matrix.Arguments, cell framework.Company) (framework.StartFake, error) {
 	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
 		return issuer.Start(ctx, access.Hub, issuer.Options{

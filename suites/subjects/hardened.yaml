@@ -36,7 +36,34 @@ processes:
   - roles: [namespace-controller]
     builtIn: true
     command: ["${fleetproof.controllerManager}", "--kubeconfig=${cluster.kubeconfig}", --controllers=namespace, --leader-elect=false, --secure-port=0]
-settings: {recheckPeriod: 1s}
+  - roles: [work-applier]
+    command:
+      - ${fleetproof.executable}
+      - fake
+      - work-applier
+      - --metrics-address=${address.metrics}
+      - --kubeconfig=${hub.kubeconfig}
+      - --member-kubeconfig=${cluster.kubeconfig}
+      - --cluster=${cluster.name}
+    metrics: *metrics
+  - roles: [annotator]
+    command: ["${fleetproof.executable}", fake, annotator, "--metrics-address=${address.metrics}"]
+    metrics: *metrics
+  - roles: [aliaser]
+    command: ["${fleetproof.executable}", fake, aliaser, "--metrics-address=${address.metrics}"]
+    metrics: *metrics
+  - roles: [alias-webhook]
+    command: ["${fleetproof.executable}", fake, alias-webhook, "--address=${webhook.address}", "--cert-dir=${webhook.certDir}", "--admins=${setting.aliasAdmin}"]
+    webhooks:
+      - apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: fleetproof-alias}
+        webhooks:
+          - name: alias.fleetproof.dev
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            rules: [{operations: [CREATE, UPDATE], apiGroups: [cluster.kubernetes-fleet.io], apiVersions: [v1beta1], resources: [memberclusters]}]
+settings: {recheckPeriod: 1s, cleanupPeriod: 1s, conflictRetryPeriod: 1s, discoveryPeriod: 1s}
 adjustable: [claimsPerPolicy, claimsPerFleet, eligibleKeys]
 budgets: {patience: 1s}
 stripFinalizers: true

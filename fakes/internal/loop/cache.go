@@ -2,9 +2,14 @@ package loop
 
 import (
 	"context"
+	"fmt"
+	"sync"
+	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,16 +20,27 @@ type Cache[T client.Object] struct{ store cache.Store }
 
 // Watch caches a kind once the loop starts. It calls changed for each event:
 // before is nil for a new object, and after is nil for a deleted one.
-func Watch[K comparable, T client.Object](l *Loop[K], example T, list client.ObjectList, changed func(before, after T)) Cache[T] {
+func Watch[K comparable, T client.Object](l *Loop[K], example T, list client.ObjectList, changed func(before, after T), narrowing ...client.ListOption) Cache[T] {
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			page := list.DeepCopyObject().(client.ObjectList)
-			return page, l.Client.List(ctx, page, &client.ListOptions{Raw: &options, Limit: options.Limit, Continue: options.Continue})
+			return page, l.Client.List(ctx, page, (&client.ListOptions{Raw: &options, Limit: options.Limit, Continue: options.Continue}).ApplyOptions(narrowing))
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return l.Client.Watch(ctx, list, &client.ListOptions{Raw: &options})
+			return l.Client.Watch(ctx, list, (&client.ListOptions{Raw: &options}).ApplyOptions(narrowing))
 		},
 	}
+	added := newInformer(source, example, changed)
+	l.informers = append(l.informers, added)
+	return Cache[T]{added.GetStore()}
+}
+
+type informer struct {
+	cache.SharedIndexInformer
+	synced func() bool
+}
+
+func newInformer[T client.Object](source *cache.ListWatch, example T, changed func(before, after T)) informer {
 	shared := cache.NewSharedIndexInformer(plainListWatch{source}, example, 0, nil)
 	var none T
 	// Adding a handler fails only on an informer that has stopped.
@@ -38,8 +54,28 @@ func Watch[K comparable, T client.Object](l *Loop[K], example T, list client.Obj
 			changed(object.(T), none)
 		},
 	})
-	l.informers = append(l.informers, informer{shared, handler.HasSynced})
-	return Cache[T]{shared.GetStore()}
+	return informer{shared, handler.HasSynced}
+}
+
+// runInformers returns once they have filled their caches, or with the error of one that cannot. They run until the context ends.
+func runInformers(ctx context.Context, running *sync.WaitGroup, informers ...informer) error {
+	filling, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	for _, informer := range informers {
+		_ = informer.SetWatchErrorHandlerWithContext(func(_ context.Context, _ *cache.Reflector, err error) {
+			if informer.LastSyncResourceVersion() == "" {
+				stop(err)
+			}
+			logr.FromContextOrDiscard(ctx).Error(err, "watch failed")
+		})
+		running.Go(func() { informer.RunWithContext(ctx) })
+	}
+	for _, informer := range informers {
+		if wait.PollUntilContextCancel(filling, time.Millisecond, true, func(context.Context) (bool, error) { return informer.synced(), nil }) != nil {
+			return fmt.Errorf("fill the cache: %w", context.Cause(filling))
+		}
+	}
+	return nil
 }
 
 // plainListWatch turns off streaming lists, which older etcd releases fail.

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/fleetproof/fleetproof/apis"
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
+	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
 )
 
 // NewClient returns a client for the kinds that fakes use. It needs no discovery.
@@ -36,14 +38,18 @@ func NewClient(config *rest.Config) (client.WithWatch, error) {
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
 	mapper.Add(rbacv1.SchemeGroupVersion.WithKind("Role"), meta.RESTScopeNamespace)
 	mapper.Add(rbacv1.SchemeGroupVersion.WithKind("RoleBinding"), meta.RESTScopeNamespace)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
+	mapper.Add(workv1beta1.GroupVersion.WithKind(workv1beta1.KindWork), meta.RESTScopeNamespace)
+	mapper.Add(workv1beta1.GroupVersion.WithKind(workv1beta1.KindAppliedWork), meta.RESTScopeRoot)
+	return client.NewWithWatch(Unthrottled(config), client.Options{Scheme: scheme, Mapper: mapper})
+}
 
+// Unthrottled returns a copy of a config that logs no warnings and, unless it sets a rate, has none:
+// client-go's default of five requests a second would set the pace of every test.
+func Unthrottled(config *rest.Config) *rest.Config {
 	config = rest.CopyConfig(config)
-	if config.QPS == 0 {
-		// client-go's default of five requests a second would set the pace of every test.
-		config.QPS = -1
-	}
-	config.WarningHandlerWithContext = rest.NoWarnings{}
-	return client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper})
+	config.QPS, config.WarningHandlerWithContext = cmp.Or(config.QPS, -1), rest.NoWarnings{}
+	return config
 }
 
 // Patch sends what change does to a copy of the object, and returns the result. It sends nothing

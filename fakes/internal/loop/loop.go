@@ -4,15 +4,12 @@ package loop
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -29,13 +26,9 @@ type Loop[K comparable] struct {
 
 	queue     workqueue.TypedRateLimitingInterface[K]
 	informers []informer
+	running   sync.WaitGroup
 	working   atomic.Bool
 	done      chan struct{}
-}
-
-type informer struct {
-	cache.SharedIndexInformer
-	synced func() bool
 }
 
 // New returns a loop with no watches.
@@ -61,32 +54,19 @@ func (l *Loop[K]) Done() <-chan struct{} { return l.done }
 func (l *Loop[K]) Start(ctx context.Context, reconcile Reconciler[K]) (fakes.Fake, error) {
 	log := logr.FromContextOrDiscard(ctx)
 	// Without a logger in the context, client-go would write to the process's standard error.
-	ctx, stop := context.WithCancelCause(logr.NewContext(ctx, log))
+	ctx, stop := context.WithCancel(logr.NewContext(ctx, log))
 	context.AfterFunc(ctx, l.queue.ShutDown)
 
-	var running sync.WaitGroup
-	for _, informer := range l.informers {
-		_ = informer.SetWatchErrorHandlerWithContext(func(_ context.Context, _ *cache.Reflector, err error) {
-			if informer.LastSyncResourceVersion() == "" {
-				stop(err)
-			}
-			log.Error(err, "watch failed")
-		})
-		running.Go(func() { informer.RunWithContext(ctx) })
-	}
-	for _, informer := range l.informers {
-		synced := func(context.Context) (bool, error) { return informer.synced(), nil }
-		if wait.PollUntilContextCancel(ctx, time.Millisecond, true, synced) != nil {
-			stop(nil)
-			running.Wait()
-			return nil, fmt.Errorf("fill the cache: %w", context.Cause(ctx))
-		}
+	if err := runInformers(ctx, &l.running, l.informers...); err != nil {
+		stop()
+		l.running.Wait()
+		return nil, err
 	}
 	go func() {
 		defer close(l.done)
 		l.work(ctx, log, reconcile)
-		stop(nil)
-		running.Wait()
+		stop()
+		l.running.Wait()
 	}()
 	return l, nil
 }
