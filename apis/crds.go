@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+	"sync"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -22,8 +24,14 @@ import (
 //go:embed crds/*.yaml
 var generated embed.FS
 
+//go:embed unlayered.yaml
+var unlayeredOverlay []byte
+
 //go:embed hardened.yaml
 var hardenedOverlay []byte
+
+//go:embed fulfilment.yaml
+var fulfilmentOverlay []byte
 
 // AddToScheme registers every type of this module with a scheme.
 func AddToScheme(scheme *runtime.Scheme) error {
@@ -32,24 +40,51 @@ func AddToScheme(scheme *runtime.Scheme) error {
 
 // CRDs returns definitions that accept and refuse what KubeFleet's published ones do.
 // Each call returns new objects.
-func CRDs() []*apiextensionsv1.CustomResourceDefinition { return mustLoad(nil) }
+func CRDs() []*apiextensionsv1.CustomResourceDefinition { return withoutClasses(published()) }
 
 // HardenedCRDs returns CRDs with every schema remedy in SPIKE.md applied.
-func HardenedCRDs() []*apiextensionsv1.CustomResourceDefinition { return mustLoad(hardenedOverlay) }
+func HardenedCRDs() []*apiextensionsv1.CustomResourceDefinition { return withoutClasses(hardened()) }
 
-// mustLoad panics because its input is compiled in, and a test loads all of it.
-func mustLoad(overlay []byte) []*apiextensionsv1.CustomResourceDefinition {
-	crds, err := load(overlay)
-	if err != nil {
-		panic(fmt.Sprintf("embedded CRDs: %v", err))
-	}
-	return crds
+// FulfilmentCRDs returns HardenedCRDs with the fulfilment layer, which upstream has only proposed.
+func FulfilmentCRDs() []*apiextensionsv1.CustomResourceDefinition { return layered() }
+
+var (
+	published = lazily(unlayeredOverlay)
+	hardened  = lazily(unlayeredOverlay, hardenedOverlay)
+	layered   = lazily(hardenedOverlay, fulfilmentOverlay)
+)
+
+func withoutClasses(crds []*apiextensionsv1.CustomResourceDefinition) []*apiextensionsv1.CustomResourceDefinition {
+	return slices.DeleteFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+		return crd.Spec.Names.Kind == placementv1alpha1.KindClusterProviderClass
+	})
 }
 
-func load(overlay []byte) ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	var patches map[string]jsonpatch.Patch
-	if err := yaml.Unmarshal(overlay, &patches); err != nil {
-		return nil, err
+// lazily returns a function that loads once and returns copies. It panics because its input is compiled in, and a test loads all of it.
+func lazily(overlays ...[]byte) func() []*apiextensionsv1.CustomResourceDefinition {
+	once := sync.OnceValues(func() ([]*apiextensionsv1.CustomResourceDefinition, error) { return load(overlays) })
+	return func() (copies []*apiextensionsv1.CustomResourceDefinition) {
+		crds, err := once()
+		if err != nil {
+			panic(fmt.Sprintf("embedded CRDs: %v", err))
+		}
+		for _, crd := range crds {
+			copies = append(copies, crd.DeepCopy())
+		}
+		return copies
+	}
+}
+
+func load(overlays [][]byte) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	patches := map[string]jsonpatch.Patch{}
+	for _, overlay := range overlays {
+		var more map[string]jsonpatch.Patch
+		if err := yaml.Unmarshal(overlay, &more); err != nil {
+			return nil, err
+		}
+		for kind, patch := range more {
+			patches[kind] = append(patches[kind], patch...)
+		}
 	}
 	files, err := fs.Glob(generated, "crds/*.yaml")
 	if err != nil {

@@ -75,10 +75,17 @@ func (t *trial) judgeInvariants(verdict *verdict) {
 }
 
 func (t *trial) uptimeInvariant() Invariant {
-	return Invariant{Name: staysUp, Expected: "the subject neither exits nor logs a panic", Judge: t.stage.judgeUptime}
+	return Invariant{Name: staysUp, Expected: "the subject neither exits nor logs a panic", Judge: func(*history.Cell) []history.Breach {
+		return t.stage.downtime(t.token())
+	}}
 }
 
-func (s *stage) judgeUptime(*history.Cell) []history.Breach {
+// downtime leaves out a panic that names an object of another cell on the stage than the one with the token. Any other is every cell's.
+func (s *stage) downtime(token string) []history.Breach {
+	others := func(line string) bool {
+		owner := matrix.TokenOf("", line)
+		return token != "" && owner != token && slices.ContainsFunc(s.trials, func(t *trial) bool { return t.token() == owner })
+	}
 	var breaches []history.Breach
 	for _, p := range s.worker.running() {
 		var clause string
@@ -88,8 +95,8 @@ func (s *stage) judgeUptime(*history.Cell) []history.Breach {
 		if exit := p.exit(); exit != "" {
 			seen := fmt.Sprintf("%s ended (%s). Its last output:\n%s", p.spec.Name, exit, p.output().Tail())
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: seen})
-		} else if line := p.output().Panic(); line != "" {
-			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: fmt.Sprintf("%s logged %.300q", p.spec.Name, line)})
+		} else if lines := slices.DeleteFunc(p.output().Panics(), others); len(lines) > 0 {
+			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: fmt.Sprintf("%s logged %.700q", p.spec.Name, lines[0])})
 		}
 	}
 	return breaches

@@ -49,7 +49,7 @@ func (s *stage) tearDown(ctx context.Context) error {
 		}
 	}
 	err := s.clean(ctx)
-	if len(s.judgeUptime(nil)) > 0 {
+	if len(s.downtime("")) > 0 {
 		// Withdrawing everything at once is a fair test too.
 		spent = true
 		for _, t := range s.trials {
@@ -67,7 +67,7 @@ func (s *stage) tearDown(ctx context.Context) error {
 
 // blameTeardown judges the cell again if an exit or a panic has come since it was judged.
 func (t *trial) blameTeardown() {
-	breaches := t.stage.judgeUptime(nil)
+	breaches := t.stage.downtime(t.token())
 	if len(breaches) == 0 || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap) ||
 		slices.ContainsFunc(t.result.Failures, func(failure reports.Failure) bool { return failure.Check == staysUp }) {
 		return
@@ -138,6 +138,9 @@ func (s *stage) sweepSite(ctx context.Context, site *site) error {
 	for i, object := range live {
 		if i > 0 && object.GetKind() != live[i-1].GetKind() && group.Wait() != nil {
 			break
+		}
+		if first := s.contract.Kind(object.GetKind()).Outlasts; slices.ContainsFunc(live[:i], func(other *unstructured.Unstructured) bool { return other.GetKind() == first }) {
+			continue
 		}
 		group.Go(func() error {
 			if err := site.remove(ctx, object, protected, requests); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {

@@ -8,13 +8,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -80,10 +83,32 @@ func (t *trial) create(ctx context.Context, track *track, client dynamic.Interfa
 }
 
 func patch(ctx context.Context, api dynamic.ResourceInterface, name string, patch matrix.Patch) error {
-	body, subresource := patch.Merge, []string(nil)
-	if patch.Status != nil {
-		body, subresource = matrix.Object{"status": patch.Status}, []string{"status"}
+	switch {
+	case patch.Merge != nil:
+		return merge(ctx, api, name, patch.Merge)
+	case patch.Conditions == nil:
+		return merge(ctx, api, name, matrix.Object{"status": patch.Status}, "status")
 	}
+	// A merge patch replaces the whole list, so it has to name the version that the others were read from.
+	return retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: tick}, func() error {
+		live, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
+		for _, given := range patch.Conditions {
+			condition := matrix.Object{"message": "", "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+			for key, value := range given {
+				condition[key] = cmp.Or(value, condition[key])
+			}
+			conditions = append(slices.DeleteFunc(conditions, func(other any) bool { return other.(matrix.Object)["type"] == given["type"] }), condition)
+		}
+		status := matrix.Settings(patch.Status).With(matrix.Settings{"conditions": conditions})
+		return merge(ctx, api, name, matrix.Object{"metadata": matrix.Object{"resourceVersion": live.GetResourceVersion()}, "status": status}, "status")
+	})
+}
+
+func merge(ctx context.Context, api dynamic.ResourceInterface, name string, body matrix.Object, subresource ...string) error {
 	text, err := json.Marshal(body)
 	if err == nil {
 		_, err = api.Patch(ctx, name, types.MergePatchType, text, metav1.PatchOptions{FieldValidation: metav1.FieldValidationStrict}, subresource...)

@@ -65,6 +65,8 @@ type Kind struct {
 	Optional bool `yaml:"optional"`
 	// Transient is true for a kind whose CRD a cell creates.
 	Transient bool `yaml:"transient"`
+	// Outlasts names a kind of which teardown has to be rid before it deletes this one.
+	Outlasts string `yaml:"outlasts"`
 	// Occupies is true for a kind whose objects show that a cluster is in use.
 	Occupies bool `yaml:"occupies"`
 }
@@ -172,6 +174,9 @@ func (c *Contract) checkKinds() error {
 		at := c.source.at("kinds", strconv.Itoa(i))
 		for _, cluster := range kind.Clusters {
 			faults = append(faults, at.checkCluster(cluster))
+		}
+		if kind.Outlasts != "" {
+			faults = append(faults, at.Known("kind", kind.Outlasts, c.kindNames()[:i]))
 		}
 		if slices.Index(c.kindNames(), kind.Kind) != i {
 			faults = append(faults, at.Errorf("kind %s is listed twice", kind.Kind))

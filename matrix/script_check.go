@@ -83,7 +83,7 @@ func (c *scriptCheck) step(step Step) {
 		c.save(step.Create.As, kind)
 	case step.Patch != nil:
 		c.target(&step.Patch.Target, true)
-		c.require((step.Patch.Merge == nil) != (step.Patch.Status == nil), "a patch has either merge or status")
+		c.require((step.Patch.Merge == nil) != (step.Patch.Status == nil && step.Patch.Conditions == nil), "a patch has either merge, or status or conditions")
 	case step.Delete != nil:
 		c.target(step.Delete, true)
 	case step.Expectation() != nil:

@@ -93,11 +93,13 @@ type Target struct {
 	Name      string `yaml:"name"`
 }
 
-// Patch sends a JSON merge patch: either Merge, or Status to the status subresource.
+// Patch sends a JSON merge patch: either Merge, or Status and Conditions to the status subresource.
 type Patch struct {
 	Target Target `yaml:",inline"`
 	Merge  Object `yaml:"merge"`
 	Status Object `yaml:"status"`
+	// Conditions each take the place of the one of their type, and leave the others. A message and a time are filled in.
+	Conditions []Object `yaml:"conditions"`
 }
 
 // Expectation says how many objects match.

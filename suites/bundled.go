@@ -18,6 +18,7 @@ import (
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/suites/annotation"
 	"github.com/fleetproof/fleetproof/suites/claim"
+	"github.com/fleetproof/fleetproof/suites/fulfilment"
 	"github.com/fleetproof/fleetproof/suites/namespace"
 	"github.com/fleetproof/fleetproof/suites/work"
 )
@@ -27,7 +28,7 @@ var bundledSubjects embed.FS
 
 // Contracts returns the bundled contracts, followed by the one in each of the folders.
 func Contracts(matrices ...string) ([]*framework.Contract, error) {
-	loaders := []func() (*framework.Contract, error){claim.Contract, namespace.Contract, work.Contract, annotation.Contract}
+	loaders := []func() (*framework.Contract, error){claim.Contract, namespace.Contract, work.Contract, annotation.Contract, fulfilment.Contract}
 	for _, dir := range portable(matrices...) {
 		loaders = append(loaders, func() (*framework.Contract, error) { return readContract(dir) })
 	}

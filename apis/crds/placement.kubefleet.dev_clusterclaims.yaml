@@ -29,6 +29,10 @@ spec:
             type: object
           spec:
             properties:
+              clusterProviderClassName:
+                maxLength: 253
+                minLength: 1
+                type: string
               clusterSelectorTerms:
                 items:
                   properties:

@@ -29,6 +29,10 @@ spec:
             type: object
           spec:
             properties:
+              clusterProviderClassName:
+                maxLength: 253
+                minLength: 1
+                type: string
               clusterSelectors:
                 items:
                   properties:
@@ -147,6 +151,11 @@ spec:
                 maxItems: 10
                 minItems: 1
                 type: array
+              maxConcurrentClusterClaims:
+                format: int32
+                maximum: 10
+                minimum: 1
+                type: integer
               resourceRevisionHistoryLimit:
                 default: 3
                 format: int32

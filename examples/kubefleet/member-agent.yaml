@@ -30,7 +30,6 @@ processes:
       MEMBER_CLUSTER_NAME: ${cluster.name}
     metrics: http://${address.metrics}/metrics
 reactsWithin: 2500ms
-# It puts off a Work for five seconds when that comes before its join.
 budgets: {start: 60s, patience: 3s}
 stripFinalizers: true
 knownGaps:

@@ -1,5 +1,5 @@
 // Package issuer turns placement policies that lack clusters into ClusterClaims,
-// and withdraws each claim once it is no longer needed.
+// and withdraws each claim once it is no longer needed. Where classes exist, it speaks the fulfilment layer.
 package issuer
 
 import (
@@ -51,6 +51,8 @@ type issuer struct {
 	claims          loop.Cache[*placementv1alpha1.ClusterClaim]
 	policies        loop.Cache[*placementv1alpha1.PlacementPolicy]
 	clusterPolicies loop.Cache[*placementv1alpha1.ClusterPlacementPolicy]
+	servesClasses   bool
+	classes         func() []*placementv1alpha1.ClusterProviderClass
 }
 
 // Start runs an issuer until ctx ends.
@@ -70,6 +72,9 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 		func(before, after *placementv1alpha1.ClusterPlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
 	i.claims = loop.Watch(l, &placementv1alpha1.ClusterClaim{}, &placementv1alpha1.ClusterClaimList{}, i.claimChanged)
 	i.fleet = claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, i.enqueueAll)
+	if err := i.watchClasses(ctx); err != nil {
+		return nil, err
+	}
 	return l.Start(ctx, i.reconcile)
 }
 
@@ -77,7 +82,7 @@ func (i *issuer) claimChanged(before, after *placementv1alpha1.ClusterClaim) {
 	if key, isPolicy := ownerOf(cmp.Or(after, before)); isPolicy {
 		i.loop.Enqueue(key)
 	}
-	if before != nil && (after == nil || after.UID != before.UID) {
+	if before != nil && (after == nil || after.UID != before.UID || after.Spec.ClusterProviderClassName != "") {
 		// Any policy may have been waiting for this place under the fleet's limit.
 		i.enqueueAll()
 	}
@@ -108,8 +113,15 @@ func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, e
 		return 0, i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describeInvalid(status, policy, invalid) })
 	}
 
-	plan := i.plan(demands, own)
-	policy, err := i.carryOut(ctx, policy, plan, view)
+	layer, err := i.layerFor(ctx, spec)
+	if err != nil {
+		return 0, err
+	}
+	plan := i.plan(layer, demands, own)
+	if policy, err = i.carryOut(ctx, policy, plan); err != nil {
+		return 0, err
+	}
+	next, err := i.tend(ctx, key, plan, view)
 	if err != nil {
 		return 0, err
 	}
@@ -118,43 +130,54 @@ func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, e
 			return 0, client.IgnoreNotFound(err)
 		}
 	}
-	err = i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describe(status, policy, demands, len(own)) })
+	err = i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describe(status, policy, plan, len(own)) })
 	if i.NoRecheck {
-		return 0, err
+		return next, err
 	}
-	return view.NextDropout(), err
+	return soonest(next, view.NextDropout()), err
 }
 
-// carryOut returns the policy as its own writes have left it.
-func (i *issuer) carryOut(ctx context.Context, policy client.Object, plan plan, view claims.View) (client.Object, error) {
+// carryOut withdraws and issues, and returns the policy as its own writes have left it.
+func (i *issuer) carryOut(ctx context.Context, policy client.Object, plan plan) (client.Object, error) {
 	var err error
 	for _, claim := range plan.withdraw {
 		if err := loop.Delete(ctx, i.client, claim); err != nil {
 			return nil, err
 		}
 	}
-	issuing := len(plan.unserved) > 0 && i.hasRoom(keyOf(policy), i.claims.List())
+	issuing := len(plan.unserved) > 0 && i.hasRoom(keyOf(policy), plan.layer, i.claims.List())
 	if !i.NoCleanup && (issuing || len(plan.keep) > 0) {
 		policy, err = loop.Patch(ctx, i.client, policy, func(policy client.Object) { controllerutil.AddFinalizer(policy, Finalizer) })
-		if err != nil {
-			return nil, err
-		}
 	}
-	if issuing {
-		if err := i.issue(ctx, keyOf(policy), plan.demands); err != nil {
-			return nil, err
-		}
+	if issuing && err == nil {
+		err = i.issue(ctx, keyOf(policy), plan)
 	}
+	return policy, err
+}
+
+// tend looks after the claims that are kept. It returns how long until time alone calls for another pass, or zero.
+func (i *issuer) tend(ctx context.Context, key policyKey, plan plan, view claims.View) (next time.Duration, err error) {
 	for _, claim := range plan.keep {
-		claim, err := loop.Patch(ctx, i.client, claim, func(claim *placementv1alpha1.ClusterClaim) { keyOf(policy).label(claim) })
-		if err == nil {
-			err = view.AdvanceMarker(ctx, i.client, claim)
+		if ending(claim) == nil {
+			if claim, err = loop.Patch(ctx, i.client, claim, key.label); err == nil {
+				claim, err = view.AdvanceMarker(ctx, i.client, claim)
+			}
 		}
-		if client.IgnoreNotFound(err) != nil {
-			return nil, err
+		var due time.Duration
+		if err == nil {
+			due, err = i.advance(ctx, plan.layer, claim, view)
+		}
+		if next, err = soonest(next, due), client.IgnoreNotFound(err); err != nil {
+			return 0, err
 		}
 	}
-	return policy, nil
+	if len(plan.unserved) > 0 && plan.layer.inPlay {
+		for _, claim := range i.claims.List() {
+			_, left := i.occupies(claim)
+			next = soonest(next, left)
+		}
+	}
+	return next, nil
 }
 
 func (i *issuer) liveClaims(ctx context.Context) ([]*placementv1alpha1.ClusterClaim, error) {

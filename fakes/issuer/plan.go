@@ -19,6 +19,7 @@ const countedAnnotation = "fleetproof.dev/already-counted"
 
 // plan pairs a policy's claims with its selectors.
 type plan struct {
+	layer          layer
 	demands        []selection.Demand
 	keep, withdraw []*placementv1alpha1.ClusterClaim
 	// unserved selectors want a claim and have none, not even one that is being deleted.
@@ -26,8 +27,8 @@ type plan struct {
 }
 
 // plan goes by terms and not by position, so a claim in flight survives edits around its selector.
-func (i *issuer) plan(demands []selection.Demand, own []*placementv1alpha1.ClusterClaim) plan {
-	p := plan{demands: demands}
+func (i *issuer) plan(layer layer, demands []selection.Demand, own []*placementv1alpha1.ClusterClaim) plan {
+	p := plan{layer: layer, demands: demands}
 	for _, demand := range demands {
 		if demand.WantsClaim() && demand.UsesOnly(i.EligibleKeys) {
 			p.unserved = append(p.unserved, demand)
@@ -37,7 +38,7 @@ func (i *issuer) plan(demands []selection.Demand, own []*placementv1alpha1.Clust
 		n := slices.IndexFunc(p.unserved, func(demand selection.Demand) bool {
 			return selection.SameTerms(demand.Terms, claim.Spec.ClusterSelectorTerms)
 		})
-		needed := n >= 0 && !delivered(claim, p.unserved[n])
+		needed := n >= 0 && !delivered(claim, p.unserved[n]) && !layer.displaces(claim)
 		if n >= 0 {
 			p.unserved = slices.Delete(p.unserved, n, n+1)
 		}
@@ -49,6 +50,8 @@ func (i *issuer) plan(demands []selection.Demand, own []*placementv1alpha1.Clust
 			p.withdraw = append(p.withdraw, claim)
 		}
 	}
+	// A class that has gone, or has narrowed its vocabulary, stops only new claims.
+	p.unserved = slices.DeleteFunc(p.unserved, func(demand selection.Demand) bool { return !layer.admits(demand.Terms) })
 	return p
 }
 
@@ -59,20 +62,26 @@ func delivered(claim *placementv1alpha1.ClusterClaim, demand selection.Demand) b
 		demand.Counts(*name) && !slices.Contains(strings.Split(claim.Annotations[countedAnnotation], ","), *name)
 }
 
-func (i *issuer) hasRoom(key policyKey, all []*placementv1alpha1.ClusterClaim) bool {
-	return len(all) < i.ClaimsPerFleet && len(claimsOf(key, all)) < i.ClaimsPerPolicy
+func (i *issuer) hasRoom(key policyKey, layer layer, all []*placementv1alpha1.ClusterClaim) bool {
+	var counted int
+	for _, claim := range all {
+		if counts, _ := i.occupies(claim); counts {
+			counted++
+		}
+	}
+	return counted < i.ClaimsPerFleet && len(claimsOf(key, all)) < layer.limit
 }
 
 // issue creates at most one claim; its event brings the policy back for the next.
 // It plans again from a live list, because a cache may lack a claim made a moment ago.
-func (i *issuer) issue(ctx context.Context, key policyKey, demands []selection.Demand) error {
+func (i *issuer) issue(ctx context.Context, key policyKey, cached plan) error {
 	all, err := i.liveClaims(ctx)
 	if err != nil {
 		return err
 	}
 	own := claimsOf(key, all)
-	unserved := i.plan(demands, own).unserved
-	if len(unserved) == 0 || !i.hasRoom(key, all) {
+	unserved := i.plan(cached.layer, cached.demands, own).unserved
+	if len(unserved) == 0 || !i.hasRoom(key, cached.layer, all) {
 		return nil
 	}
 	name := freeName(all, key.claimName)
@@ -81,7 +90,7 @@ func (i *issuer) issue(ctx context.Context, key policyKey, demands []selection.D
 	}
 	claim := &placementv1alpha1.ClusterClaim{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{countedAnnotation: strings.Join(unserved[0].Counting, ",")}},
-		Spec:       placementv1alpha1.ClusterClaimSpec{PlacementPolicyRef: key.reference(), ClusterSelectorTerms: unserved[0].Terms},
+		Spec:       placementv1alpha1.ClusterClaimSpec{PlacementPolicyRef: key.reference(), ClusterSelectorTerms: unserved[0].Terms, ClusterProviderClassName: cached.layer.className()},
 	}
 	key.label(claim)
 	if err := i.client.Create(ctx, claim); !i.PlainNames || !apierrors.IsAlreadyExists(err) {

@@ -110,8 +110,12 @@ func (k policyKey) label(claim *placementv1alpha1.ClusterClaim) {
 		suffix := "-" + hash(name)
 		name = cut(name, validation.LabelValueMaxLength-len(suffix)) + suffix
 	}
-	metav1.SetMetaDataLabel(&claim.ObjectMeta, placementv1alpha1.LabelPolicyName, name)
-	metav1.SetMetaDataLabel(&claim.ObjectMeta, placementv1alpha1.LabelPolicyNamespace, k.Namespace)
+	nameKey, namespaceKey := placementv1alpha1.LabelPolicyName, placementv1alpha1.LabelPolicyNamespace
+	if claim.Spec.ClusterProviderClassName != "" {
+		nameKey, namespaceKey = placementv1alpha1.LabelPlacementPolicyName, placementv1alpha1.LabelPlacementPolicyNamespace
+	}
+	metav1.SetMetaDataLabel(&claim.ObjectMeta, nameKey, name)
+	metav1.SetMetaDataLabel(&claim.ObjectMeta, namespaceKey, k.Namespace)
 }
 
 func cut(name string, length int) string {

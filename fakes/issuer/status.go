@@ -1,7 +1,9 @@
 package issuer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -11,7 +13,6 @@ import (
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes/internal/loop"
-	"github.com/fleetproof/fleetproof/internal/selection"
 )
 
 func (i *issuer) report(ctx context.Context, policy client.Object, change func(*placementv1alpha1.PolicyStatus)) error {
@@ -22,13 +23,13 @@ func (i *issuer) report(ctx context.Context, policy client.Object, change func(*
 	return client.IgnoreNotFound(err)
 }
 
-func describe(status *placementv1alpha1.PolicyStatus, policy client.Object, demands []selection.Demand, activeClaims int) {
+func describe(status *placementv1alpha1.PolicyStatus, policy client.Object, plan plan, activeClaims int) {
 	condition := metav1.Condition{
 		Type: placementv1alpha1.ConditionScheduled, Status: metav1.ConditionTrue, ObservedGeneration: policy.GetGeneration(),
 		Reason: placementv1alpha1.ReasonFoundAllClusters, Message: "Every selector has its clusters",
 	}
 	var desired, scheduled int
-	for _, demand := range demands {
+	for _, demand := range plan.demands {
 		wanted := demand.Required
 		if demand.All {
 			wanted = max(wanted, len(demand.Counting))
@@ -38,6 +39,9 @@ func describe(status *placementv1alpha1.PolicyStatus, policy client.Object, dema
 		if !demand.Satisfied() && condition.Status == metav1.ConditionTrue {
 			condition.Status, condition.Reason = metav1.ConditionFalse, placementv1alpha1.ReasonMissingSomeClusters
 			condition.Message = fmt.Sprintf("Selector %d has %d of %d clusters", demand.Index, len(demand.Counting), demand.Required)
+			if !plan.layer.admits(demand.Terms) {
+				condition.Message += fmt.Sprintf(", and none can be claimed: %v", cmp.Or(plan.layer.unresolved, errors.New("the class's vocabulary lacks its terms")))
+			}
 		}
 	}
 	meta.SetStatusCondition(&status.Conditions, condition)

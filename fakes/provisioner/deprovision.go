@@ -20,7 +20,7 @@ func (p *Provisioner) deprovision(ctx context.Context, claim *placementv1alpha1.
 	case apierrors.IsNotFound(err):
 	case err != nil:
 		return err
-	case cluster.Labels[claimLabel] != string(claim.UID):
+	case !serves(cluster, claim):
 	case hasEverJoined(cluster):
 		return nil
 	case cluster.DeletionTimestamp == nil:

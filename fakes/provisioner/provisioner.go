@@ -1,12 +1,12 @@
 // Package provisioner answers ClusterClaims by registering MemberClusters.
+// For a claim that has a class, it is a provider of the fulfilment layer.
 package provisioner
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
+	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -28,9 +28,8 @@ import (
 // Finalizer is what Options.Finalizer puts on each claim.
 const Finalizer = "fleetproof.dev/provisioner"
 
-// claimLabel holds the UID of the claim that a cluster was made for. It is how the provisioner
-// tells its own cluster from a stranger's with the same name, across restarts too.
-const claimLabel = "kubefleet.dev/fulfilled-claim-uid"
+// DefaultName is the provisionerName of the classes that a provisioner serves unless it is given another.
+const DefaultName = "fake.fleetproof.dev"
 
 // Mode is how a provisioner answers every claim.
 type Mode string
@@ -55,14 +54,26 @@ type Options struct {
 	// Factory, if set, makes a real cluster for each claim, and implies Finalizer. If the claim
 	// is withdrawn before that cluster has joined, the cluster and its MemberCluster are removed.
 	Factory Factory
+	// Name is the provisionerName of the classes that it serves. Empty means DefaultName.
+	Name string
 }
 
 // Factory makes real clusters. Both calls must be safe to repeat.
 type Factory interface {
-	// Create returns once the cluster is up, and an agent runs for it.
-	Create(ctx context.Context, name string) error
+	// Create returns once the cluster is up and an agent runs for it, or with ErrPending to be called again.
+	Create(ctx context.Context, order Order) error
 	Delete(ctx context.Context, name string) error
 }
+
+// Order is one cluster to make.
+type Order struct {
+	Name string
+	// Parameters are those of the claim's class, if it has one.
+	Parameters map[string]string
+}
+
+// ErrPending means that a cluster is on its way.
+var ErrPending = errors.New("the cluster is not ready yet")
 
 // Provisioner is a running provisioner.
 type Provisioner struct {
@@ -76,7 +87,7 @@ type Provisioner struct {
 
 // Start runs a provisioner until ctx ends.
 func Start(ctx context.Context, config *rest.Config, options Options) (*Provisioner, error) {
-	options.Mode = cmp.Or(options.Mode, Fulfill)
+	options.Mode, options.Name = cmp.Or(options.Mode, Fulfill), cmp.Or(options.Name, DefaultName)
 	if options.Mode != Fulfill && options.Mode != Fail && options.Mode != Ignore {
 		return nil, fmt.Errorf("mode %q is not Fulfill, Fail or Ignore", options.Mode)
 	}
@@ -93,7 +104,12 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Provisio
 			}
 		})
 	p.Fake, err = l.Start(ctx, func(ctx context.Context, name string) (time.Duration, error) {
-		return 0, client.IgnoreNotFound(p.reconcile(ctx, p.claims.Get("", name)))
+		claim := p.claims.Get("", name)
+		if claim != nil && claim.Spec.ClusterProviderClassName != "" {
+			again, err := p.serveClass(ctx, claim)
+			return again, client.IgnoreNotFound(err)
+		}
+		return pending(client.IgnoreNotFound(p.reconcile(ctx, claim)))
 	})
 	if err != nil {
 		return nil, err
@@ -132,10 +148,7 @@ func (p *Provisioner) reconcile(ctx context.Context, claim *placementv1alpha1.Cl
 	if err != nil || withdrawn || gated || p.options.Mode == Ignore || answered(claim) {
 		return err
 	}
-	if p.options.Mode == Fail {
-		return p.fail(ctx, claim, "This provisioner fails every claim")
-	}
-	return p.fulfil(ctx, claim)
+	return p.fulfil(ctx, claim, nil)
 }
 
 func answered(claim *placementv1alpha1.ClusterClaim) bool {
@@ -143,19 +156,22 @@ func answered(claim *placementv1alpha1.ClusterClaim) bool {
 	return completed != nil && (completed.Status == metav1.ConditionTrue || completed.Reason == placementv1alpha1.ReasonFailed)
 }
 
-func (p *Provisioner) fulfil(ctx context.Context, claim *placementv1alpha1.ClusterClaim) error {
+func (p *Provisioner) fulfil(ctx context.Context, claim *placementv1alpha1.ClusterClaim, parameters map[string]string) error {
+	if p.options.Mode == Fail {
+		return p.fail(ctx, claim, "This provisioner fails every claim")
+	}
 	labels, possible := labelsFor(claim.Spec.ClusterSelectorTerms)
 	if !possible {
 		return p.fail(ctx, claim, "No set of labels meets the terms")
 	}
-	labels[claimLabel] = string(claim.UID)
+	labels[placementv1alpha1.LabelClaimUID], labels[placementv1alpha1.LabelClaimName] = string(claim.UID), claimLabel(claim)
 	name := clusterName(claim)
 	cluster := &clusterv1beta1.MemberCluster{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
 		Spec:       clusterv1beta1.MemberClusterSpec{Identity: rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: "fleet-system", Name: name}},
 	}
 	if p.options.Factory != nil {
-		if err := p.options.Factory.Create(ctx, name); err != nil {
+		if err := p.options.Factory.Create(ctx, Order{name, parameters}); err != nil {
 			return err
 		}
 	}
@@ -164,16 +180,20 @@ func (p *Provisioner) fulfil(ctx context.Context, claim *placementv1alpha1.Clust
 		if getErr := p.loop.Client.Get(ctx, client.ObjectKey{Name: name}, existing); getErr != nil {
 			return err
 		}
-		if existing.Labels[claimLabel] != string(claim.UID) || !selection.AnyMatchesLabels(claim.Spec.ClusterSelectorTerms, existing.Labels) {
+		if !serves(existing, claim) || !selection.AnyMatchesLabels(claim.Spec.ClusterSelectorTerms, existing.Labels) {
 			return p.fail(ctx, claim, fmt.Sprintf("The name %s is taken by a cluster that does not serve this claim", name))
 		}
 	} else if err != nil {
 		return err
 	}
-	return p.answer(ctx, claim, &name, metav1.Condition{Status: metav1.ConditionTrue, Reason: "Fulfilled", Message: "Registered " + name})
+	return p.answer(ctx, claim, &name, metav1.Condition{Status: metav1.ConditionTrue, Reason: placementv1alpha1.ReasonFulfilled, Message: "Registered " + name})
 }
 
+// fail cleans up first, because nothing comes back to a claim that has failed until it is withdrawn.
 func (p *Provisioner) fail(ctx context.Context, claim *placementv1alpha1.ClusterClaim, why string) error {
+	if err := p.deprovision(ctx, claim); err != nil {
+		return err
+	}
 	return p.answer(ctx, claim, nil, metav1.Condition{Status: metav1.ConditionFalse, Reason: placementv1alpha1.ReasonFailed, Message: why})
 }
 
@@ -184,11 +204,4 @@ func (p *Provisioner) answer(ctx context.Context, claim *placementv1alpha1.Clust
 		meta.SetStatusCondition(&claim.Status.Conditions, completed)
 	})
 	return err
-}
-
-// clusterName follows from the claim's UID, so a retry finds the same cluster and a successor
-// gets another. It is a DNS label short enough for the namespace fleet-member-<name>.
-func clusterName(claim *placementv1alpha1.ClusterClaim) string {
-	stem := strings.ReplaceAll(claim.Name[:min(len(claim.Name), 36)], ".", "-")
-	return fmt.Sprintf("%s-%.6x", strings.TrimRight(stem, "-"), sha256.Sum256([]byte(claim.UID)))
 }

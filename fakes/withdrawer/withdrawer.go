@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
@@ -54,6 +55,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 		}) {
 			return 0, loop.Delete(ctx, l.Client, claim)
 		}
-		return view.NextDropout(), view.AdvanceMarker(ctx, l.Client, claim)
+		_, err := view.AdvanceMarker(ctx, l.Client, claim)
+		return view.NextDropout(), client.IgnoreNotFound(err)
 	})
 }

@@ -104,8 +104,8 @@ func prune(value any) any {
 			pruned[i] = prune(item)
 		}
 		return pruned
-	case string:
-		if value == "" {
+	case string, bool:
+		if value == "" || value == false {
 			return nil
 		}
 	}

@@ -3,24 +3,29 @@ package process
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// logLimit bounds what a program that floods its output can cost.
-const logLimit = 1 << 20
+// These bound what a program that floods its output can cost.
+const (
+	logLimit   = 1 << 20
+	mostPanics = 1000
+	panicWidth = 1000
+)
 
 // panicLine matches a Go crash, and the line that Kubernetes libraries log on recovering from one.
 var panicLine = regexp.MustCompile(`(?m)^(panic: |fatal error: |.*Observed a panic).*$`)
 
-// Log keeps the end of a program's output, and the first panic wherever it was.
+// Log keeps the end of a program's output, and the panics wherever they were.
 // The zero value is ready, and is safe for concurrent use.
 type Log struct {
 	mu sync.Mutex
 	// text[:scanned] holds whole lines that have been searched for a panic.
 	text    []byte
 	scanned int
-	panic   string
+	panics  []string
 }
 
 // Write appends to the log.
@@ -31,8 +36,10 @@ func (l *Log) Write(text []byte) (int, error) {
 	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
 		end := len(l.text) - len(text) + last + 1
 		lines := l.text[l.scanned:end]
-		if l.panic == "" && (bytes.Contains(lines, []byte("panic")) || bytes.Contains(lines, []byte("fatal error"))) {
-			l.panic = string(panicLine.Find(lines))
+		if bytes.Contains(lines, []byte("panic")) || bytes.Contains(lines, []byte("fatal error")) {
+			for _, line := range panicLine.FindAll(lines, mostPanics-len(l.panics)) {
+				l.panics = append(l.panics, string(line[:min(len(line), panicWidth)]))
+			}
 		}
 		l.scanned = end
 	}
@@ -47,14 +54,14 @@ func (l *Log) Write(text []byte) (int, error) {
 func (l *Log) Reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.text, l.scanned, l.panic = bytes.Clone(l.text[l.scanned:]), 0, ""
+	l.text, l.scanned, l.panics = bytes.Clone(l.text[l.scanned:]), 0, nil
 }
 
-// Panic returns the first line that announced a panic, if any did.
-func (l *Log) Panic() string {
+// Panics returns the lines that announced a panic.
+func (l *Log) Panics() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.panic
+	return slices.Clone(l.panics)
 }
 
 // String returns what the log holds.

@@ -4,6 +4,7 @@ package claim
 import (
 	"github.com/fleetproof/fleetproof/apis"
 	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -50,7 +51,7 @@ func Contract() (*framework.Contract, error) {
 		CRDs:        published,
 		BundledCRDs: map[string]framework.CRDs{"as-published": published, "hardened": framework.CRDsOf(definition, apis.HardenedCRDs())},
 		Fakes:       Fakes(),
-		Invariants: []framework.Invariant{
+		Invariants: append(ProvisionerInvariants(clauseNamesCluster, clauseOneCluster),
 			invariant("claim-is-needed", "a claim is issued only for a selector that lacks a cluster", needlessClaims),
 			invariant("policy-limit", "a policy never has more claims than its limit", overPolicyLimit),
 			invariant("fleet-limit", "the fleet never has more claims than its limit", overFleetLimit),
@@ -59,11 +60,17 @@ func Contract() (*framework.Contract, error) {
 			invariant("withdrawal-hits-its-claim", "a withdrawal never hits a later claim of the same name", earlyWithdrawals(clauseRightClaim)),
 			invariant("marker-only-advances", "the marker only advances, and never past the newest cluster", wrongMarkers),
 			invariant("no-write-loop", "the issuer does not keep undoing its own writes", writeLoops),
-			invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", hollowCompletions),
 			invariant("completed-is-final", "Completed=True is never taken back or repointed", revokedCompletions),
 			invariant("answer-hits-its-claim", "a provisioner's write never lands on a later claim of the same name", strayAnswers),
-			invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", extraClusters),
-		},
+		),
 		Convergence: invariant("converges", "nothing is left to do once the faults have lifted", unfinishedWork),
 	}, nil
+}
+
+// ProvisionerInvariants returns the two that hold for any provisioner, with the clauses that a contract has for them.
+func ProvisionerInvariants(namesCluster, oneCluster string) []framework.Invariant {
+	return []framework.Invariant{
+		invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", func(s *story) []history.Breach { return hollowCompletions(s, namesCluster) }),
+		invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", func(s *story) []history.Breach { return extraClusters(s, oneCluster) }),
+	}
 }

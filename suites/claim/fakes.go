@@ -68,9 +68,9 @@ type factory struct {
 	removers map[string]func() error
 }
 
-func (f factory) Create(ctx context.Context, name string) (err error) {
-	if f.removers[name] == nil {
-		f.removers[name], err = f.NewCluster(ctx, name)
+func (f factory) Create(ctx context.Context, order provisioner.Order) (err error) {
+	if f.removers[order.Name] == nil {
+		f.removers[order.Name], err = f.NewCluster(ctx, order.Name)
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // hollowCompletions weighs labels only: a cluster has no properties until its agent reports.
-func hollowCompletions(s *story) (breaches []history.Breach) {
+func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
 	for _, e := range s.claimEvents() {
 		name, completed := completedWith(e.after)
 		if earlier, was := completedWith(e.before); !completed || (was && earlier == name) {
@@ -27,7 +27,7 @@ func hollowCompletions(s *story) (breaches []history.Breach) {
 			}
 		}
 		if fault != "" {
-			breaches = append(breaches, e.breach(clauseNamesCluster, "completed %s with cluster %q, which %s", e.Name(), name, fault))
+			breaches = append(breaches, e.breach(clause, "completed %s with cluster %q, which %s", e.Name(), name, fault))
 		}
 	}
 	return breaches
@@ -55,7 +55,7 @@ func strayAnswers(s *story) (breaches []history.Breach) {
 
 // extraClusters counts, since from outside nothing ties a cluster to its claim until that is completed.
 // A cluster that the provisioner has deleted again is not held against it.
-func extraClusters(s *story) (breaches []history.Breach) {
+func extraClusters(s *story, clause string) (breaches []history.Breach) {
 	events := s.claimEvents()
 	for i, version := range s.versions {
 		if version.Kind != clusterv1beta1.KindMemberCluster || version.Change != history.Created || version.Author == history.Scenario {
@@ -65,7 +65,7 @@ func extraClusters(s *story) (breaches []history.Breach) {
 		made := slices.DeleteFunc(s.worlds[i+1].fleet(), func(c *cluster) bool { return s.byHand(c.UID) || c.DeletionTimestamp != nil })
 		if len(made) > len(claims) {
 			seen := fmt.Sprintf("%s created %s, making %d clusters for %d claims", version.Author, version.Name(), len(made), len(claims))
-			breaches = append(breaches, history.Breach{Clause: clauseOneCluster, Author: version.Author, Seen: seen})
+			breaches = append(breaches, history.Breach{Clause: clause, Author: version.Author, Seen: seen})
 		}
 	}
 	return breaches

@@ -3,6 +3,7 @@ apiVersion: fleetproof/v1
 kind: Subject
 name: hardened
 version: bundled
+contracts: [claim, namespace, work, annotation, fulfilment]
 crds: bundled:hardened
 processes:
   - roles: [issuer]

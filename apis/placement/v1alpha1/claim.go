@@ -36,11 +36,15 @@ type ClusterClaimSpec struct {
 	// ClusterSelectorTerms are alternatives. With none, any cluster will do.
 	// +kubebuilder:validation:XValidation:rule="oldSelf == self",message="a claim keeps the terms it was made with"
 	ClusterSelectorTerms []Term `json:"clusterSelectorTerms,omitempty"`
+	// ClusterProviderClassName belongs to the fulfilment layer.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ClusterProviderClassName string `json:"clusterProviderClassName,omitempty"`
 }
 
 // ClusterClaimStatus is shared by the provisioner and the issuer.
 type ClusterClaimStatus struct {
-	// Conditions belong to the provisioner.
+	// Conditions belong to the provisioner, but for the fulfilment layer's Approved and Expired.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// ProvisionedClusterName is the MemberCluster that the provisioner made.
 	ProvisionedClusterName *string `json:"provisionedClusterName,omitempty"`

@@ -59,6 +59,13 @@ type PolicySpec struct {
 	// +kubebuilder:validation:MaxItems=10
 	Tolerations  []Toleration  `json:"tolerations,omitempty"`
 	SyncStrategy *SyncStrategy `json:"syncStrategy,omitempty"`
+	// ClusterProviderClassName and MaxConcurrentClusterClaims belong to the fulfilment layer.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ClusterProviderClassName string `json:"clusterProviderClassName,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10
+	MaxConcurrentClusterClaims *int32 `json:"maxConcurrentClusterClaims,omitempty"`
 }
 
 // ClusterSelector asks for a number of clusters that match any of its terms.

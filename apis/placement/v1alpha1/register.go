@@ -25,6 +25,7 @@ const (
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&ClusterClaim{}, &ClusterClaimList{},
+		&ClusterProviderClass{}, &ClusterProviderClassList{},
 		&PlacementPolicy{}, &PlacementPolicyList{},
 		&ClusterPlacementPolicy{}, &ClusterPlacementPolicyList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -77,12 +77,11 @@ func (v View) NextDropout() time.Duration {
 }
 
 // AdvanceMarker records on a claim that every cluster in the view has been weighed.
-func (v View) AdvanceMarker(ctx context.Context, c client.Client, claim *placementv1alpha1.ClusterClaim) error {
+func (v View) AdvanceMarker(ctx context.Context, c client.Client, claim *placementv1alpha1.ClusterClaim) (*placementv1alpha1.ClusterClaim, error) {
 	newest := selection.Newest(v.Clusters)
-	_, err := loop.PatchStatus(ctx, c, claim, func(claim *placementv1alpha1.ClusterClaim) {
+	return loop.PatchStatus(ctx, c, claim, func(claim *placementv1alpha1.ClusterClaim) {
 		if marker := &claim.Status.LastObservedMostRecentClusterCreationTimestamp; *marker == nil || (*marker).Before(newest) {
 			*marker = newest
 		}
 	})
-	return client.IgnoreNotFound(err)
 }

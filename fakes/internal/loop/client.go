@@ -31,6 +31,7 @@ func NewClient(config *rest.Config) (client.WithWatch, error) {
 	}
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindClusterClaim), meta.RESTScopeRoot)
+	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindClusterProviderClass), meta.RESTScopeRoot)
 	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindClusterPlacementPolicy), meta.RESTScopeRoot)
 	mapper.Add(placementv1alpha1.GroupVersion.WithKind(placementv1alpha1.KindPlacementPolicy), meta.RESTScopeNamespace)
 	mapper.Add(clusterv1beta1.GroupVersion.WithKind(clusterv1beta1.KindMemberCluster), meta.RESTScopeRoot)

@@ -39,6 +39,8 @@ roles:
         - status.lastObservedMostRecentClusterCreationTimestamp
         - metadata.labels.placement.kubefleet.dev/policy-name
         - metadata.labels.placement.kubefleet.dev/policy-namespace
+        - metadata.labels.placement.kubefleet.dev/placement-policy-name
+        - metadata.labels.placement.kubefleet.dev/placement-policy-namespace
   - name: provisioner
     reads: [ClusterClaim]
     builds: MemberCluster

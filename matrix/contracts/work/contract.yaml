@@ -7,8 +7,10 @@ concurrent: true
 needs: {garbageCollection: [member-1]}
 
 kinds:
-  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: ClusterResourcePlacement, resource: clusterresourceplacements, optional: true, heartbeats: [observationTime]}
-  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: Work, resource: works, namespaced: true, occupies: true, heartbeats: [observationTime]}
+  # An applier on a timer may rewrite these on every pass.
+  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: ClusterResourcePlacement, resource: clusterresourceplacements, optional: true, heartbeats: &passes [observationTime, lastTransitionTime, message]}
+  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: ClusterResourceBinding, resource: clusterresourcebindings, optional: true, heartbeats: *passes}
+  - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: Work, resource: works, namespaced: true, occupies: true, heartbeats: *passes}
   - {apiVersion: cluster.kubernetes-fleet.io/v1beta1, kind: MemberCluster, resource: memberclusters, occupies: true, heartbeats: &heartbeats [lastReceivedHeartbeat, observationTime]}
   - {apiVersion: cluster.kubernetes-fleet.io/v1beta1, kind: InternalMemberCluster, resource: internalmemberclusters, namespaced: true, heartbeats: *heartbeats}
   - {apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: AppliedWork, resource: appliedworks, clusters: [member-1]}
@@ -50,7 +52,7 @@ clauses:
   - {id: APPLIER-12, role: *role, level: MUST, source: API, text: "A diff is reported with its path and both values, until the object is aligned."}
   - {id: APPLIER-13, role: *role, level: MUST, source: API, text: "A manifest that cannot be applied makes the Work's Applied False, and the others are still applied."}
   - {id: APPLIER-14, role: *role, level: MUST, source: API, text: "A change of strategy takes effect, alone or with a change of manifests, and ownership is kept."}
-  - {id: APPLIER-15, role: *role, level: MUST, source: API, text: Server-side apply takes a field from another manager only with force.}
+  - {id: APPLIER-15, role: *role, level: MUST, source: API, text: "Server-side apply needs force for a field of another manager's, and only for that."}
   - {id: APPLIER-16, role: *role, level: MUST, source: API, text: "Of two Works that list one object, the first keeps it."}
   - {id: APPLIER-17, role: *role, level: MUST, source: API, text: "When a manifest is dropped or its Work deleted, an object that the Work alone owns goes, and a co-owned one stays."}
   - {id: APPLIER-18, role: *role, level: SHOULD, source: SPIKE.md, text: A Secret's value never reaches a status.}

@@ -8,7 +8,8 @@ steps:
   - create: {fixture: cluster, with: {name: $(cell)}, as: cluster}
   - eventually: {of: cluster, match: &seeded {metadata: {labels: {kubefleet.dev/cluster-alias: $(cell)}}}, count: 1}
   - settle: {}
-  - patch: {of: cluster, merge: {metadata: {labels: {kubefleet.dev/cluster-alias: null}}}}
+  # How soon is not promised. The change of spec stands in for the next heartbeat.
+  - patch: {of: cluster, merge: {metadata: {labels: {kubefleet.dev/cluster-alias: null}}, spec: {heartbeatPeriodSeconds: 30}}}
   - name: seeded-again
     eventually: {of: cluster, match: *seeded, count: 1}
 ---

@@ -24,11 +24,10 @@ steps:
     clause: ISSUER-18
     eventually:
       of: claim
-      match:
-        metadata:
-          labels:
-            placement.kubefleet.dev/policy-name: app
-            placement.kubefleet.dev/policy-namespace: "$(kind == 'PlacementPolicy' ? 'team-a' : '')"
+      # The fulfilment layer proposes the second spelling.
+      where: >-
+        ['policy', 'placement-policy'].exists(stem, object.metadata.?labels[?('placement.kubefleet.dev/' + stem + '-name')] == optional.of('app') &&
+        object.metadata.labels[?('placement.kubefleet.dev/' + stem + '-namespace')] == optional.of(kind == 'PlacementPolicy' ? 'team-a' : ''))
       count: 1
 ---
 apiVersion: fleetproof/v1
@@ -61,8 +60,8 @@ steps:
     eventually:
       of: claim
       where: >-
-        object.metadata.?labels[?'placement.kubefleet.dev/policy-name'].optMap(label,
-        name.size() <= 63 ? label == name : label.startsWith('aaaa')).orValue(false)
+        ['policy', 'placement-policy'].exists(stem, object.metadata.?labels[?('placement.kubefleet.dev/' + stem + '-name')].optMap(label,
+        name.size() <= 63 ? label == name : label.startsWith('aaaa')).orValue(false))
       count: 1
 ---
 apiVersion: fleetproof/v1

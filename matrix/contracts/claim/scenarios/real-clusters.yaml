@@ -43,6 +43,9 @@ steps:
             conditions: >-
               $(saved.channel.status.agentStatus.filter(a, a.type == 'MemberAgent')[0].conditions.map(c,
               c.transformMap(key, value, key == 'lastTransitionTime' ? '2020-01-01T00:00:00Z' : value)))
+  # No time has really passed, so no timer is due. Any change to the cluster has the issuer weigh it again.
+  - settle: {}
+  - patch: {of: cluster, merge: {metadata: {labels: {example.com/touched: "true"}}}}
   - name: outage-brings-a-claim
     clause: ISSUER-4
     eventually: {kind: ClusterClaim, count: 1}

@@ -96,7 +96,7 @@ axes: {apply: [ClientSideApply, ServerSideApply], kind: [ConfigMap, Gadget]}
 let:
   manifest: {apiVersion: "$(kind == 'Gadget' ? 'work.fleetproof.dev/v1' : 'v1')", kind: $(kind), metadata: {namespace: fleetproof-apps, name: $(cell), labels: {round: one}}}
 steps:
-  - create: {fixture: work, with: {strategy: {type: $(apply), allowCoOwnership: true}, manifests: [$(manifest)]}, as: work}
+  - create: {fixture: work, with: {strategy: {type: $(apply), allowCoOwnership: true, serverSideApplyConfig: {force: true}}, manifests: [$(manifest)]}, as: work}
   - given: {fixture: concludes}
   - eventually: {kind: $(kind), name: $(cell), count: 1, as: object}
   - given: {fixture: co-own}
@@ -105,3 +105,15 @@ steps:
       merge: {spec: {workload: {manifests: [{apiVersion: $(manifest.apiVersion), kind: $(kind), metadata: {namespace: fleetproof-apps, name: $(cell), labels: {round: two}}}]}}}
   - name: both-owners
     eventually: {of: object, match: {metadata: {labels: {round: two}}}, where: object.metadata.ownerReferences.size() == 2, count: 1}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: work/own-fields-are-no-conflict
+title: Server-side apply needs no force for the applier's own fields, though someone has added another
+clauses: [APPLIER-15]
+steps:
+  - given: {fixture: applied, with: {strategy: {type: ServerSideApply}}}
+  - patch: {of: object, merge: {data: {more: kept}}}
+  - patch: {of: work, merge: {spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {namespace: fleetproof-apps, name: $(cell)}, data: {value: new}}]}}}}
+  - name: change-is-applied
+    eventually: {of: object, match: {data: {value: new, more: kept}}, count: 1}

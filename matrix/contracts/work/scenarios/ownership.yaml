@@ -38,6 +38,7 @@ steps:
   - given: {fixture: applied, with: {strategy: {allowCoOwnership: $(coOwnership)}}}
   - create: {fixture: work, with: {suffix: -second, strategy: {allowCoOwnership: $(coOwnership)}, manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {namespace: fleetproof-apps, name: $(cell)}, data: {value: second}}]}, as: work}
   - given: {fixture: concludes, with: {status: "False"}}
+  - never: {of: object, match: {data: {value: second}}}
   - holds: {of: object, match: {data: {value: hub}, metadata: {ownerReferences: [name: $(cell)]}}, count: 1}
 ---
 apiVersion: fleetproof/v1
