@@ -83,7 +83,8 @@ func (e Envtest) leash(ctx context.Context, program, help string) (*process.Leas
 	if err != nil {
 		return nil, err
 	}
-	return process.NewLeash(path, help)
+	// A control plane spends a quarter of its time collecting garbage at Go's default, and has little live data here.
+	return process.NewLeash(path, help, "GOGC=400", "GOMEMLIMIT=1500MiB")
 }
 
 func startControlPlane(etcdLeash, apiServerLeash *process.Leash, log *process.Log) (*rest.Config, error) {

@@ -35,20 +35,24 @@ type Leash struct {
 // NewLeash prepares to run a program. Start Path in its place, as the leader of a new process group.
 // With no program, Path takes it as the first argument.
 // When help is not empty, Path prints it for --help instead of running the program.
-func NewLeash(program, help string) (*Leash, error) {
+// env holds NAME=VALUE pairs to add to its environment.
+func NewLeash(program, help string, env ...string) (*Leash, error) {
 	dir, err := os.MkdirTemp("", "fleetproof-")
 	if err != nil {
 		return nil, err
 	}
 	leash := &Leash{Dir: dir}
-	var answerHelp string
+	var prelude string
 	if help != "" {
-		answerHelp = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
+		prelude = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
+	}
+	if len(env) > 0 {
+		prelude += "\nexport " + Join(env)
 	}
 	if program != "" {
 		program = Quote(program)
 	}
-	script := fmt.Sprintf(launcher, program, Quote(dir), answerHelp)
+	script := fmt.Sprintf(launcher, program, Quote(dir), prelude)
 	fifo := filepath.Join(dir, "leash")
 	if err = errors.Join(syscall.Mkfifo(fifo, 0o600), writeExecutable(leash.Path(), script)); err == nil {
 		leash.pipe, err = os.OpenFile(fifo, os.O_RDWR, 0)

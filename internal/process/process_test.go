@@ -75,9 +75,9 @@ func TestLogKeepsAPanicThroughAFlood(t *testing.T) {
 	for _, text := range []string{"no panic: here\npan", "ic: nil map\n", strings.Repeat("flood\n", 1<<20), "last\n"} {
 		g.Expect(log.Write([]byte(text))).To(Equal(len(text)))
 	}
-	g.Expect(log.Panic()).To(Equal("panic: nil map"))
+	g.Expect(log.Panics()).To(ConsistOf("panic: nil map"))
 	g.Expect(len(log.String())).To(BeNumerically("<=", 2<<20))
 	g.Expect(log.Tail()).To(HaveSuffix("  flood\n  last"))
 	log.Reset()
-	g.Expect(log.Panic()).To(BeEmpty())
+	g.Expect(log.Panics()).To(BeEmpty())
 }

@@ -3,6 +3,7 @@ package template
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,11 +32,15 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 			}))))
 })
 
-// programs holds each compiled expression: cells repeat the same few.
-var programs sync.Map
+// programs holds each compiled expression, and checked each that has passed Check: cells repeat the same few.
+var programs, checked sync.Map
 
 // Check reports a fault in an expression without evaluating it. Only the given variables exist.
 func Check(expression string, variables ...string) error {
+	key := fmt.Sprint(slices.Sorted(slices.Values(variables)), expression)
+	if _, sound := checked.Load(key); sound {
+		return nil
+	}
 	env, err := environment()
 	if err != nil {
 		return err
@@ -47,8 +52,11 @@ func Check(expression string, variables ...string) error {
 	if env, err = env.Extend(declarations...); err != nil {
 		return err
 	}
-	_, issues := env.Compile(expression)
-	return firstIssue(issues)
+	if _, issues := env.Compile(expression); issues.Err() != nil {
+		return firstIssue(issues)
+	}
+	checked.Store(key, true)
+	return nil
 }
 
 func firstIssue(issues *cel.Issues) error {
