@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
@@ -53,4 +54,32 @@ func (a *applier) follow(ctx context.Context, resource schema.GroupVersionResour
 			}
 		}
 	})
+}
+
+// state is a Work's generation, and the version of each of its objects.
+type state struct {
+	uid        types.UID
+	generation int64
+	versions   map[objectKey]string
+}
+
+// isCurrent reports whether the caches show just what the last pass left, as they do after the events of its own writes.
+func (a *applier) isCurrent(name string) bool {
+	work, left := a.works.Get(a.namespace, name), a.done[name]
+	for key, version := range left.versions {
+		if a.kinds.Version(key.resource, key.namespace, key.name) != version {
+			return false
+		}
+	}
+	return work != nil && work.UID == left.uid && work.Generation == left.generation && work.DeletionTimestamp == nil
+}
+
+func (p *pass) remember(items []*item) {
+	left := state{p.work.UID, p.work.Generation, map[objectKey]string{}}
+	for _, it := range items {
+		if left.versions[keyOf(it.id)] = ""; it.live != nil {
+			left.versions[keyOf(it.id)] = it.live.GetResourceVersion()
+		}
+	}
+	p.done[p.work.Name] = left
 }

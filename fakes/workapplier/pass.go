@@ -68,7 +68,11 @@ func (p *pass) run(ctx context.Context) error {
 	if err := p.list(ctx, usable, dropped, func(it *item) bool { return p.owns(it.live) }); err != nil {
 		return err
 	}
-	return p.report(ctx, items)
+	if err := p.report(ctx, items); err != nil {
+		return err
+	}
+	p.remember(usable)
+	return nil
 }
 
 func (p *pass) reportsOnly() bool { return p.strategy.Type == workv1beta1.ReportDiff }

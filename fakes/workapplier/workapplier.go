@@ -47,6 +47,8 @@ type applier struct {
 	objects dynamic.Interface
 	mapper  meta.RESTMapper
 	kinds   *loop.Kinds
+	// done holds the state in which the last pass left each Work.
+	done map[string]state
 
 	mu sync.Mutex
 	// concerns holds, for each Work, the member's objects whose changes it has to hear of.
@@ -62,7 +64,7 @@ func Start(ctx context.Context, hub *rest.Config, options Options) (fakes.Fake, 
 	if err != nil {
 		return nil, err
 	}
-	a := &applier{namespace: clusterv1beta1.MemberNamespace(options.Cluster), loop: l, concerns: map[string][]objectKey{}}
+	a := &applier{namespace: clusterv1beta1.MemberNamespace(options.Cluster), loop: l, concerns: map[string][]objectKey{}, done: map[string]state{}}
 	if a.member, err = loop.NewClient(options.Member); err != nil {
 		return nil, err
 	}
@@ -85,6 +87,10 @@ func Start(ctx context.Context, hub *rest.Config, options Options) (fakes.Fake, 
 
 // reconcile reads the Work afresh: a strategy from a stale cache could take over what the present one forbids.
 func (a *applier) reconcile(ctx context.Context, name string) error {
+	if a.isCurrent(name) {
+		return nil
+	}
+	delete(a.done, name)
 	work := &workv1beta1.Work{}
 	if err := a.loop.Client.Get(ctx, client.ObjectKey{Namespace: a.namespace, Name: name}, work); err != nil {
 		a.concern(name, nil)

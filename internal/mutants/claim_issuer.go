@@ -7,16 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 )
 
 var (
-	claims   = placementv1alpha1.GroupVersion.WithResource("clusterclaims")
-	policies = placementv1alpha1.GroupVersion.WithResource("placementpolicies")
-	clusters = clusterv1beta1.GroupVersion.WithResource("memberclusters")
-	channels = clusterv1beta1.GroupVersion.WithResource("internalmemberclusters")
-
 	everyWrite   = requests{}
 	claimCreates = requests{method: http.MethodPost, resource: claims}
 	claimDeletes = requests{method: http.MethodDelete, resource: claims}

@@ -12,7 +12,6 @@ func provisionerMutants() []mutant {
 	onceNoted := func(patch string, subresource ...string) func(event) bool {
 		return func(e event) bool { return e.GetAnnotations()[note] != "" && e.patch(claims, patch, subresource...) }
 	}
-	randomName := func(o object) { set("built-"+strings.ToLower(rand.Text()), "metadata", "name")(o) }
 	keepsFinalizer := func(o object) {
 		if metadata := o["metadata"].(object); metadata["finalizers"] == nil {
 			delete(metadata, "finalizers")
@@ -37,3 +36,5 @@ func provisionerMutants() []mutant {
 		{clause: "PROVISIONER-10", name: "dotted-names", cell: "claim/joinable-name", misbehave: sending(clusterCreates, set("east.example", "metadata", "name")), published: true},
 	}
 }
+
+func randomName(o object) { set("built-"+strings.ToLower(rand.Text()), "metadata", "name")(o) }

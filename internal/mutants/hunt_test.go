@@ -18,11 +18,13 @@ func TestOnlyItsOwnClauseCatchesAMutant(t *testing.T) {
 	g.Expect(m.judge(result(reports.Failed, "A", "B"))).To(MatchError(ContainSubstring("only by another clause")))
 	g.Expect(m.judge(result(reports.Failed, "B", "A"))).To(MatchError(ContainSubstring("not one of its clause's")))
 	g.Expect(m.judge(result(reports.Error, "A", "A"))).To(MatchError(ContainSubstring("survived")))
+	m.control = true
+	g.Expect(m.judge(result(reports.Failed, "A", "A"))).To(MatchError(ContainSubstring("proves nothing")))
 }
 
 func TestEveryClauseHasAMutant(t *testing.T) {
 	g := NewWithT(t)
-	contracts, err := suites.Contracts()
+	contracts, err := suites.Contracts("../../examples/hcp")
 	g.Expect(uncovered(contracts, all()), err).To(BeEmpty())
 	g.Expect(uncovered(contracts, all()[1:])).To(ConsistOf(MatchError("clause SCHEMA-1 has no mutant")))
 }

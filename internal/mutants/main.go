@@ -29,6 +29,10 @@ type mutant struct {
 	thorough bool
 	// published runs it on the schema without remedies, for what the hardened one would refuse.
 	published bool
+	// other is a cluster that it reaches besides its own.
+	other string
+	// control is set for a run with nothing wrong, which has to pass.
+	control bool
 
 	// At least one of these says what is wrong.
 	schema    *schemaPatch
@@ -39,7 +43,8 @@ type mutant struct {
 func (m mutant) id() string { return m.clause + "/" + m.name }
 
 func all() []mutant {
-	return slices.Concat(claimSchemaMutants(), issuerMutants(), provisionerMutants(), joinMutants())
+	return slices.Concat(claimSchemaMutants(), issuerMutants(), provisionerMutants(), joinMutants(), namespaceMutants(), workMutants(),
+		annotationMutants(), layerMutants(), providerMutants(), classMutants(), hcpMutants())
 }
 
 func main() {
@@ -57,6 +62,9 @@ func run(ctx context.Context) error {
 		command := fakecmd.New(becomeMutant)
 		command.SetArgs(os.Args[2:])
 		return command.ExecuteContext(ctx)
+	}
+	if len(os.Args) > 2 && os.Args[1] == "actor" {
+		return act(ctx, os.Args[2])
 	}
 	only := flag.String("only", "", "run just the mutants whose CLAUSE/name starts with this")
 	flag.Parse()

@@ -5,19 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path"
 	"strings"
+	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetproof/fleetproof/internal/fakecmd"
@@ -39,12 +34,14 @@ type requests struct {
 }
 
 func (q requests) has(r *http.Request) bool {
+	concerns := q.resource.Resource == "" || strings.Contains(r.URL.Path+"/", "/"+q.resource.Resource+"/")
 	if q.method == "" {
-		return r.Method != http.MethodGet
+		return concerns && r.Method != http.MethodGet
 	}
-	return r.Method == q.method && strings.Contains(r.URL.Path+"/", "/"+q.resource.Resource+"/") && q.status == (path.Base(r.URL.Path) == "status")
+	return concerns && r.Method == q.method && q.status == (path.Base(r.URL.Path) == "status")
 }
 
+// intercepting also asks for JSON, which is all that the wrappers read.
 func intercepting(selected func(*http.Request) bool, handle func(*http.Request, http.RoundTripper) (*http.Response, error)) fakecmd.Interpose {
 	return func(_ context.Context, config *rest.Config) error {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper {
@@ -52,7 +49,9 @@ func intercepting(selected func(*http.Request) bool, handle func(*http.Request, 
 				if !selected(r) {
 					return next.RoundTrip(r)
 				}
-				return handle(r.Clone(r.Context()), next)
+				r = r.Clone(r.Context())
+				r.Header.Set("Accept", strings.ReplaceAll(r.Header.Get("Accept"), "vnd.kubernetes.protobuf", "json"))
+				return handle(r, next)
 			})
 		})
 		return nil
@@ -101,6 +100,43 @@ func hearingSuccess(selected requests) fakecmd.Interpose {
 	})
 }
 
+// hearingNotFound answers in the API server's place, as it does when an object's namespace is missing.
+func hearingNotFound(selected requests) fakecmd.Interpose {
+	return intercepting(selected.has, func(*http.Request, http.RoundTripper) (*http.Response, error) {
+		return &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody}, nil
+	})
+}
+
+func readAll(body io.ReadCloser) []byte {
+	defer func() { _ = body.Close() }()
+	text, _ := io.ReadAll(body) // A body that is cut short fails to decode.
+	return text
+}
+
+// rewriting changes whole answers.
+func rewriting(selected func(*http.Request) bool, change func([]byte) []byte) fakecmd.Interpose {
+	return intercepting(selected, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if err == nil && response.StatusCode == http.StatusOK {
+			response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(change(readAll(response.Body)))), -1
+		}
+		return response, err
+	})
+}
+
+// listingNo empties each list of a resource. Watches and gets still work.
+func listingNo(resource schema.GroupVersionResource) fakecmd.Interpose {
+	return rewriting(func(r *http.Request) bool {
+		return r.Method == http.MethodGet && path.Base(r.URL.Path) == resource.Resource && !r.URL.Query().Has("watch")
+	}, func(body []byte) []byte {
+		list := object{}
+		_ = json.Unmarshal(body, &list)
+		list["items"] = []any{}
+		body, _ = json.Marshal(list)
+		return body
+	})
+}
+
 // seeing rewrites the objects that the fake is given, alone, in lists and in watches.
 func seeing(resource schema.GroupVersionResource, change func(object)) fakecmd.Interpose {
 	selected := func(r *http.Request) bool { return strings.Contains(r.URL.Path+"/", "/"+resource.Resource+"/") }
@@ -135,49 +171,9 @@ func each(document object, change func(object)) {
 		}
 	} else if inEvent, isEvent := document["object"].(object); isEvent {
 		each(inEvent, change)
-	} else if document["spec"] != nil {
+	} else if metadata, _ := document["metadata"].(object); metadata["name"] != nil {
 		change(document)
 	}
-}
-
-// event is an object that has appeared or changed, and a client with the fake's own identity.
-type event struct {
-	*unstructured.Unstructured
-	ctx    context.Context //nolint:containedctx // It lives for one call, and keeps the table of mutants short.
-	client dynamic.Interface
-}
-
-// also acts beside the fake, until act returns true.
-func also(resource schema.GroupVersionResource, act func(event) bool) fakecmd.Interpose {
-	return func(ctx context.Context, config *rest.Config) error {
-		client, err := dynamic.NewForConfig(config)
-		if err != nil {
-			return err
-		}
-		list, err := client.Resource(resource).List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return err
-		}
-		watcher, err := client.Resource(resource).Watch(ctx, metav1.ListOptions{ResourceVersion: list.GetResourceVersion()})
-		if err != nil {
-			return err
-		}
-		go func() {
-			defer watcher.Stop()
-			for seen := range watcher.ResultChan() {
-				if changed, is := seen.Object.(*unstructured.Unstructured); is && seen.Type != watch.Deleted && act(event{changed, ctx, client}) {
-					return
-				}
-			}
-		}()
-		return nil
-	}
-}
-
-// patch reports whether the merge patch was applied to the event's object.
-func (e event) patch(resource schema.GroupVersionResource, patch string, subresource ...string) bool {
-	_, err := e.client.Resource(resource).Namespace(e.GetNamespace()).Patch(e.ctx, e.GetName(), types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
-	return err == nil
 }
 
 func set(value any, path ...string) func(object) {
@@ -199,15 +195,15 @@ func inEach(change func(object), path ...string) func(object) {
 	}
 }
 
-func exits(event) bool {
-	os.Exit(0)
-	return true
-}
-
-// recovers logs what a controller does when it has recovered from a panic, and goes on working.
-func recovers(event) bool {
-	fmt.Fprintln(os.Stderr, `E0101 runtime.go:1] "Observed a panic" panic="nil map"`)
-	return true
+// keepsFirst holds a field of each object at the value that it was first seen with.
+func keepsFirst(path ...string) func(object) {
+	var first sync.Map
+	return func(o object) {
+		if value, found, _ := unstructured.NestedFieldCopy(o, path...); found {
+			value, _ = first.LoadOrStore(o["metadata"].(object)["name"], value)
+			set(value, path...)(o)
+		}
+	}
 }
 
 func both(first, second fakecmd.Interpose) fakecmd.Interpose {

@@ -19,17 +19,22 @@ type Metadata = metav1.PartialObjectMetadata
 type Kinds struct {
 	client  metadata.Interface
 	running *sync.WaitGroup
-	stops   map[schema.GroupVersionResource]context.CancelFunc
+	watches map[schema.GroupVersionResource]kindWatch
+}
+
+type kindWatch struct {
+	Cache[*Metadata]
+	stop context.CancelFunc
 }
 
 // NewKinds returns a set of no watches, on the client's cluster, that the loop waits for when it stops.
 func NewKinds[K comparable](l *Loop[K], client metadata.Interface) *Kinds {
-	return &Kinds{client: client, running: &l.running, stops: map[schema.GroupVersionResource]context.CancelFunc{}}
+	return &Kinds{client: client, running: &l.running, watches: map[schema.GroupVersionResource]kindWatch{}}
 }
 
 // Follow lists a kind unless it is watched already, and watches it until the context ends. changed is as for Watch.
 func (k *Kinds) Follow(ctx context.Context, resource schema.GroupVersionResource, changed func(before, after *Metadata)) error {
-	if k.stops[resource] != nil {
+	if k.watches[resource].stop != nil {
 		return nil
 	}
 	api := k.client.Resource(resource)
@@ -46,16 +51,26 @@ func (k *Kinds) Follow(ctx context.Context, resource schema.GroupVersionResource
 		stop()
 		return err
 	}
-	k.stops[resource] = stop
+	k.watches[resource] = kindWatch{Cache[*Metadata]{informer.GetStore()}, stop}
 	return nil
 }
 
 // Keep ends the watch on each kind that is not wanted any more.
 func (k *Kinds) Keep(wanted func(schema.GroupVersionResource) bool) {
-	for resource, stop := range k.stops {
+	for resource, watch := range k.watches {
 		if !wanted(resource) {
-			stop()
-			delete(k.stops, resource)
+			watch.stop()
+			delete(k.watches, resource)
 		}
 	}
+}
+
+// Version returns the resourceVersion of an object in the cache, or "" if that has none.
+func (k *Kinds) Version(resource schema.GroupVersionResource, namespace, name string) string {
+	if watch, followed := k.watches[resource]; followed {
+		if object := watch.Get(namespace, name); object != nil {
+			return object.ResourceVersion
+		}
+	}
+	return ""
 }
