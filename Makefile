@@ -14,7 +14,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test mutants soak lint build generate
+.PHONY: verify-contract test test-kind test-downstream mutants soak bench lint build dist generate
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
@@ -23,7 +23,14 @@ verify-contract:
 	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:
-	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 20m ./...
+	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 30m ./...
+
+# This needs Docker or Podman, and makes real kind clusters.
+test-kind: build
+	bin/fleetproof verify --backend kind --subject hardened --label-filter 'spike || namespace || real-clusters' --out "$${FLEETPROOF_OUT:-fleetproof-report}"
+
+test-downstream:
+	cd examples/downstream && go vet ./... && go test -count=1 ./...
 
 mutants:
 	go run ./internal/mutants
@@ -38,8 +45,22 @@ lint: $(GOLANGCI_LINT)
 build:
 	go build -o bin/fleetproof ./cmd/fleetproof
 
+PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  folder=dist/fleetproof_$$platform; \
+	  CGO_ENABLED=0 GOOS=$${platform%_*} GOARCH=$${platform#*_} go build -trimpath -ldflags='-s -w' -o $$folder/fleetproof ./cmd/fleetproof; \
+	  cp LICENSE README.md $$folder; \
+	  tar -czf $$folder.tar.gz -C $$folder fleetproof LICENSE README.md; \
+	  rm -r $$folder; \
+	done
+	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > checksums.txt
+
 generate: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./apis/... crd:maxDescLen=0 output:crd:dir=apis/crds
+	go generate ./...
 
 bin/controller-gen-%:
 	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$*

@@ -20,13 +20,13 @@ func LintCell(contract *Contract, cell *matrix.Cell) error {
 func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
 	plan := newPlan(Options{Subject: Subject{Subject: subject}})
 	var cases []*Case
-	settings := matrix.Settings{}
+	settings := defaultSettings(contracts)
 	for _, contract := range contracts {
 		applicable, err := plan.casesOf(contract)
 		if err != nil {
 			return err
 		}
-		cases, settings = append(cases, applicable...), settings.With(contract.Settings)
+		cases = append(cases, applicable...)
 	}
 	faults := []error{checkGaps(subject.KnownGaps, cases)}
 	for _, gap := range subject.KnownGaps {

@@ -23,9 +23,18 @@ func (c *Case) lacks(format string, arguments ...any) {
 	}
 }
 
+// defaultSettings joins those of all contracts, since one process can play roles in several and refer to the settings of each.
+func defaultSettings(contracts []*Contract) matrix.Settings {
+	settings := matrix.Settings{}
+	for _, contract := range contracts {
+		settings = settings.With(contract.Settings)
+	}
+	return settings
+}
+
 func (c *Case) meetSettings() {
 	options, needs := c.plan.options, c.cell.Needs
-	c.settings = c.contract.Settings.With(options.Subject.Settings)
+	c.settings = defaultSettings(options.Contracts).With(c.contract.Settings).With(options.Subject.Settings)
 	wanted := matrix.Settings{}.With(needs.Settings)
 	for name, least := range needs.AtLeast {
 		wanted[name] = int64(max(least, c.settings.Int(name)))

@@ -87,9 +87,8 @@ func newPlan(options Options) *Plan {
 func NewPlan(options Options) (*Plan, error) {
 	p := newPlan(options)
 	var names []string
-	settings := matrix.Settings{}
 	for _, contract := range options.Contracts {
-		names, settings = append(names, contract.Name), settings.With(contract.Settings)
+		names = append(names, contract.Name)
 	}
 	for _, name := range options.Filter.Contracts {
 		if !slices.Contains(names, name) {
@@ -97,7 +96,7 @@ func NewPlan(options Options) (*Plan, error) {
 		}
 	}
 	var err error
-	p.subject, err = options.Subject.describe(settings.With(options.Subject.Settings))
+	p.subject, err = options.Subject.describe(defaultSettings(options.Contracts).With(options.Subject.Settings))
 	if err = errors.Join(err, p.readManifests(), p.checkAttach()); err != nil {
 		return nil, err
 	}

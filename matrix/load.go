@@ -12,6 +12,8 @@ import (
 	"slices"
 )
 
+//go:generate go test -run TestSchemasAreCurrent . -update
+
 //go:embed contracts
 var bundled embed.FS
 

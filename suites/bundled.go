@@ -23,6 +23,8 @@ import (
 	"github.com/fleetproof/fleetproof/suites/work"
 )
 
+//go:generate go test -run TestClauseReferenceIsCurrent . -update
+
 //go:embed subjects/*.yaml
 var bundledSubjects embed.FS
 

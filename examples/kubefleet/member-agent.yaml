@@ -58,3 +58,53 @@ knownGaps:
     fails: {name-can-join: it was accepted}
     reason: The schema allows names that make no valid member namespace.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#unjoinable-name
+  - id: report-adopts
+    cells: [work/report-leaves-alone/takeOver=Always, work/report-leaves-alone/takeOver=IfNoDiff]
+    fails: {object-survives: found 0, reported-object-survives: was deleted}
+    reason: ReportDiff takes an object over, so that deleting the Work deletes it.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#report-adopts
+  - id: unseen-label-drift
+    cells: [work/label-drift/key=recommended]
+    fails: {label-edit-stays: 'is "hub", not "member"'}
+    reason: The comparison leaves out every key that contains kubernetes.io/.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#unseen-label-drift
+  - id: drifted-leftover
+    cells:
+      - work/cleanup/removed=manifest,state=drifted
+    fails: {object-goes: found 1}
+    reason: A manifest that is dropped while it is not Applied is not cleaned up.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#drifted-leftover
+  - id: difference-as-failure
+    cells: [work/difference-is-no-failure]
+    fails: {diff-is-reported: 'is "False", not "True"'}
+    reason: Two ways of finding a difference make DiffReported False.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#difference-as-failure
+  - id: lingering-create
+    cells: [work/field-removed/apply=ServerSideApply]
+    fails: {field-goes: data.more is "old"}
+    reason: The first write is a plain create, whose hold on each field outlasts the manifest's.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#lingering-create
+  - id: conflict-with-itself
+    cells: [work/own-fields-are-no-conflict]
+    fails: {change-is-applied: 'is "hub", not "new"'}
+    reason: Once another manager has written, server-side apply conflicts with the agent's own create.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#conflict-with-itself
+  - id: dropped-co-owner
+    cells:
+      - work/co-owner-stays/apply=ClientSideApply,kind=Gadget
+    fails: {both-owners: the where condition is false}
+    reason: Client-side apply replaces the whole owner list of a custom resource.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#dropped-co-owner
+  - id: panic-after-report
+    cells:
+      - work/strategy-change/from=report,to=client,manifest=dropped
+      - work/strategy-change/from=report,to=client-wary,manifest=dropped
+      - work/strategy-change/from=report,to=server,manifest=dropped
+      - work/strategy-change/from=report,to=server-wary,manifest=dropped
+      - work/strategy-change/from=report-only,to=client,manifest=dropped
+      - work/strategy-change/from=report-only,to=client-wary,manifest=dropped
+      - work/strategy-change/from=report-only,to=server,manifest=dropped
+      - work/strategy-change/from=report-only,to=server-wary,manifest=dropped
+    fails: {concludes: '\[Applied\] is absent', stays-up: Observed a panic}
+    reason: The agent panics when a Work leaves ReportDiff and loses a manifest in one change.
+    link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#panic-after-report

@@ -43,6 +43,10 @@ func (m mutant) plan(options framework.Options, original *framework.Contract) (*
 			}
 		}
 	}
+	// The subject's other processes refer to the settings of the contracts that are left out.
+	for _, other := range options.Contracts {
+		definition.Settings = other.Settings.With(definition.Settings)
+	}
 	options.Contracts, options.Subject.Subject = []*framework.Contract{&contract}, &subject
 	options.Filter.Cells, options.Thorough = []string{m.cell}, m.thorough
 	plan, err := framework.NewPlan(options)

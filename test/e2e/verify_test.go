@@ -58,7 +58,10 @@ func TestScriptProvisionerConforms(t *testing.T) {
 	u.needsPython()
 	u.verify(0, "--subject", "examples/script-provisioner/subject.yaml")
 	report := u.report()
-	u.Expect(u.outcomes()).To(HaveEach(reports.Passed))
+	for _, result := range report.Results {
+		// It does not declare the provisional contract, which leaves its verdict in the other as it is.
+		u.Expect(result.Outcome).To(Equal(map[string]reports.Outcome{"claim": reports.Passed, "fulfilment": reports.Unsupported}[result.Contract]), result.ID)
+	}
 	u.Expect(report.Subject.Binaries).To(ConsistOf(And(HaveField("File", "provisioner.py"), HaveField("Digest", HavePrefix("sha256:")))))
 	u.Expect(report.Contracts[0].Roles).To(ContainElements(
 		reports.Role{Name: "provisioner", Real: true, Verdict: reports.Conformant}, reports.Role{Name: "issuer", Verdict: reports.Untested}))

@@ -116,4 +116,4 @@ steps:
   - patch: {of: new, merge: $(edit)}
   - lift: write
   - {clause: PLACE-1, holds: {of: new, match: $(edit), count: 1}}
-  - eventually: {of: new, where: object.spec.?managementCluster.hasValue(), count: 1}
+  - eventually: {of: new, where: "object.spec.?managementCluster.hasValue()", count: 1}

@@ -59,7 +59,11 @@ func describeSyntax(file string, text []byte, err error) error {
 		return Errorf(file, 1, "%w", err)
 	}
 	line, _ := strconv.Atoi(match[1])
-	// The parser's line is where it gave up, which may be one before or after the fault.
+	// The library counts lines from zero in its parser's errors, and from one in its scanner's.
+	if line == 0 || parserError.MatchString(match[2]) {
+		line++
+	}
+	// That line is where it gave up, which may be one before or after the fault.
 	lines := strings.Split(string(text), "\n")
 	near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+2, len(lines))], "\n")
 	for _, habit := range habits {
@@ -69,6 +73,8 @@ func describeSyntax(file string, text []byte, err error) error {
 	}
 	return Errorf(file, line, "not valid YAML: %s", match[2])
 }
+
+var parserError = regexp.MustCompile(`^(did not find expected (<|node content|'-' indicator|key|',' or)|found (undefined tag handle|duplicate %|incompatible YAML))`)
 
 // habits are the usual causes of syntax errors that the parser's own message does not name.
 var habits = []struct {
