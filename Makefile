@@ -35,7 +35,13 @@ test-downstream:
 mutants:
 	go run ./internal/mutants
 
+bench:
+	go test -run '^$$' -bench . -benchtime 2000x ./framework/internal/tap
+	go test -run '^$$' -bench Quick -benchtime 5x ./test/e2e
+	go test -run '^$$' -bench Whole -benchtime 1x -timeout 0 ./test/e2e
+
 soak: build
+	go test -count=1 -timeout 0 -run NeitherOrderNorLoad ./test/e2e -soak 20
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 

@@ -91,6 +91,8 @@ func TestBadScenarios(t *testing.T) {
 		{"", "mine.yaml:1: the file is empty"},
 		{"kind: Scenario", `mine.yaml:1: the document needs "apiVersion: fleetproof/v1"`},
 		{scenarioHead + "steps: [", "mine.yaml:6: not valid YAML"},
+		{step("never: {where: a.?b}"), "mine.yaml:7: not valid YAML"},
+		{step("never: @"), "mine.yaml:7: not valid YAML"},
 		{scenarioHead + "title: Again", `mine.yaml:6: key "title" is already set on line 4`},
 		{scenarioHead + "stepz: []", `mine.yaml:6: unknown key "stepz"; did you mean "steps"?`},
 		{scenarioHead + "labels: [a&b]\nsteps:" + check, `mine.yaml:6: label "a&b" must be`},

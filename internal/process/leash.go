@@ -32,6 +32,9 @@ type Leash struct {
 	cut  sync.Once
 }
 
+// uncut keeps each leash reachable. The garbage collector would close its pipe, and so end a program that is still in use.
+var uncut sync.Map
+
 // NewLeash prepares to run a program. Start Path in its place, as the leader of a new process group.
 // With no program, Path takes it as the first argument.
 // When help is not empty, Path prints it for --help instead of running the program.
@@ -60,6 +63,7 @@ func NewLeash(program, help string, env ...string) (*Leash, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
+	uncut.Store(leash, nil)
 	return leash, nil
 }
 
@@ -83,6 +87,7 @@ func (l *Leash) Cut() {
 				_ = syscall.Kill(-pid, syscall.SIGKILL)
 			}
 		}
+		uncut.Delete(l)
 		_ = l.pipe.Close()
 		_ = os.RemoveAll(l.Dir)
 	})

@@ -11,7 +11,7 @@ import (
 )
 
 // Start returns a cluster with the CRDs installed, which is deleted when the test ends.
-func Start(t *testing.T, crds ...*apiextensionsv1.CustomResourceDefinition) *clusters.Cluster {
+func Start(t testing.TB, crds ...*apiextensionsv1.CustomResourceDefinition) *clusters.Cluster {
 	t.Helper()
 	cluster, err := clusters.Envtest{Progress: os.Stderr}.Create(t.Context(), "hub")
 	if err != nil {

@@ -64,7 +64,8 @@ func describeSyntax(file string, text []byte, err error) error {
 		line++
 	}
 	// That line is where it gave up, which may be one before or after the fault.
-	lines := strings.Split(string(text), "\n")
+	lines := strings.Split(strings.TrimRight(string(text), "\r\n"), "\n")
+	line = min(line, len(lines))
 	near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+2, len(lines))], "\n")
 	for _, habit := range habits {
 		if habit.pattern.MatchString(near) {
