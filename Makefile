@@ -1,6 +1,7 @@
 # Only Go is needed. Control-plane binaries go to the user's cache, and tools to bin/.
 CONTROLLER_GEN := bin/controller-gen-v0.20.1
-GOLANGCI_LINT  := bin/golangci-lint-v2.15.0
+GOLANGCI_LINT  := bin/golangci-lint-v2.12.2
+ACTIONLINT     := bin/actionlint-v1.7.12
 
 # Users' text reaches the suite through the environment, so no shell ever reads it.
 VARIABLES := SUBJECT CONTRACT LABEL CELL MATRIX BACKEND TOPOLOGY NODE_IMAGE KEEP KUBERNETES_VERSION \
@@ -14,7 +15,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test test-kind test-downstream mutants soak bench lint build dist generate
+.PHONY: verify-contract test test-kind test-downstream mutants soak bench lint build dist generate check-generated
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
@@ -30,7 +31,7 @@ test-kind: build
 	bin/fleetproof verify --backend kind --subject hardened --label-filter 'spike || namespace || real-clusters' --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
 test-downstream:
-	cd examples/downstream && go vet ./... && go test -count=1 ./...
+	go test -C examples/downstream -count=1 ./...
 
 mutants:
 	go run ./internal/mutants
@@ -45,8 +46,10 @@ soak: build
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) $(ACTIONLINT)
 	$(GOLANGCI_LINT) run ./...
+	cd examples/downstream && ../../$(GOLANGCI_LINT) run ./...
+	$(ACTIONLINT)
 
 build:
 	go build -o bin/fleetproof ./cmd/fleetproof
@@ -68,10 +71,24 @@ generate: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./apis/... crd:maxDescLen=0 output:crd:dir=apis/crds
 	go generate ./...
 
+# It writes nothing in the tree, so it can run beside a build.
+check-generated: $(CONTROLLER_GEN)
+	rm -rf bin/generated
+	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./apis/... output:dir=bin/generated
+	diff -r apis/crds bin/generated
+	set -e; for package in apis/*/v1*; do $(CONTROLLER_GEN) object paths=./$$package output:stdout | diff - $$package/zz_generated.deepcopy.go; done
+
 bin/controller-gen-%:
 	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$*
 	mv bin/controller-gen $@
 
-bin/golangci-lint-%:
-	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+bin/actionlint-%:
+	GOBIN="$(CURDIR)/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$*
+	mv bin/actionlint $@
+
+# Building it takes minutes, so conda-forge's build is tried first.
+bin/golangci-lint-v%:
+	if command -v micromamba >/dev/null && micromamba create -y -q -p "$(CURDIR)/bin/conda" --override-channels -c conda-forge golangci-lint=$*; \
+	then cp bin/conda/bin/golangci-lint bin/ && rm -r bin/conda; \
+	else GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*; fi
 	mv bin/golangci-lint $@

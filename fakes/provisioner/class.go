@@ -34,13 +34,13 @@ func (p *Provisioner) serveClass(ctx context.Context, claim *placementv1alpha1.C
 	if client.IgnoreNotFound(err) != nil {
 		return 0, err
 	}
-	conditions := claim.Status.Conditions
+	classIsMissing, conditions := apierrors.IsNotFound(err), claim.Status.Conditions
 	accepted := meta.FindStatusCondition(conditions, placementv1alpha1.ConditionAccepted)
 	// All providers share one finalizer, so once the class has gone only this tells whose the claim is.
 	ours := class.Spec.ProvisionerName == p.options.Name || (accepted != nil && accepted.Message == p.acceptance())
 	approved := meta.IsStatusConditionTrue(conditions, placementv1alpha1.ConditionApproved)
 	switch {
-	case !ours && err != nil:
+	case !ours && classIsMissing:
 		return classPoll, nil
 	case !ours || p.gated.Load() || p.options.Mode == Ignore:
 		return 0, nil
@@ -48,7 +48,7 @@ func (p *Provisioner) serveClass(ctx context.Context, claim *placementv1alpha1.C
 		return 0, p.letGo(ctx, claim)
 	case answered(claim):
 		return 0, nil
-	case err != nil:
+	case classIsMissing:
 		return classPoll, nil
 	}
 	if claim, err = p.accept(ctx, claim); claim == nil || err != nil {

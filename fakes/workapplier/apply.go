@@ -49,7 +49,7 @@ func (p *pass) apply(ctx context.Context, it *item) error {
 		return nil
 	}
 	applied, err := p.write(ctx, it)
-	status, _ := err.(apierrors.APIStatus) //nolint:errorlint // The client returns it unwrapped.
+	status, _ := err.(apierrors.APIStatus)
 	switch {
 	case err == nil:
 		it.live = applied

@@ -51,13 +51,14 @@ func TestThePublishedReportsAreValidAndMakeASite(t *testing.T) {
 func TestEvidenceHoldsNoTokenOrLocalPath(t *testing.T) {
 	u := newUser(t)
 	u.write("leaky.sh", "#!/bin/sh\necho in $PWD; cat \"$KUBECONFIG\"; echo; cat \"$1\" | tee token\nexec "+binary+" fake provisioner --mode Ignore\n")
+	u.cwd = u.dir
 	u.verify(1, "--subject", u.subject("provisioner", `[./leaky.sh, "${hub.tokenFile}"]`, "budgets: {patience: 100ms}"), "--cell", "claim/fulfil")
 	token, err := os.ReadFile(u.dir + "/token")
 	u.Expect(token, err).NotTo(BeEmpty())
 	u.Expect(filepath.Join(u.out, u.report().Results[0].Evidence, "process-provisioner.log")).To(BeARegularFile())
-	u.Expect(filepath.WalkDir(u.out, func(path string, entry fs.DirEntry, err error) error {
+	u.Expect(fs.WalkDir(os.DirFS(u.out), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			text, err := os.ReadFile(path)
+			text, err := fs.ReadFile(os.DirFS(u.out), path)
 			u.Expect(string(text), err).NotTo(Or(ContainSubstring(string(token)), ContainSubstring(u.dir), ContainSubstring(u.temp)), path)
 		}
 		return err
@@ -78,7 +79,7 @@ func TestAProductionProvisionerHasItsRightsAndItsBudgetChecked(t *testing.T) {
 	rights, err := os.ReadFile(u.dir + "/rbac.yaml")
 	u.Expect(err).NotTo(HaveOccurred())
 	u.write("rbac.yaml", strings.ReplaceAll(string(rights), "clusterclaims/status", "nothing"))
-	u.Expect(u.verify(1, "--subject", subject, "--cell", "claim/fulfil")).To(MatchRegexp(`(?s)403.*clusterclaims/status`))
+	u.Expect(u.verify(1, "--subject", subject, "--cell", "claim/fulfil")).To(MatchRegexp(`refused with 403:\s+patch clusterclaims.*/status`))
 }
 
 func TestAContractOfYourOwnNeedsNoGo(t *testing.T) {

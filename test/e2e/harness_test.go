@@ -43,11 +43,13 @@ type user struct {
 	*WithT
 	t              *testing.T
 	dir, out, temp string
+	// cwd is where commands run.
+	cwd string
 }
 
 func newUser(t *testing.T) user {
 	t.Parallel()
-	u := user{NewWithT(t), t, t.TempDir(), t.TempDir(), t.TempDir()}
+	u := user{NewWithT(t), t, t.TempDir(), t.TempDir(), t.TempDir(), root}
 	// Each process that fleetproof starts has a folder there until it has been killed.
 	t.Cleanup(func() { u.Eventually(filepath.Glob, "30s").WithArguments(u.temp + "/fleetproof-*").Should(BeEmpty()) })
 	return u
@@ -68,7 +70,7 @@ func fake(arguments string) string { return `["${fleetproof.executable}", fake, 
 
 func (u user) command(program string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(u.t.Context(), program, arguments...)
-	cmd.Dir = root
+	cmd.Dir = u.cwd
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "MAKE") || strings.HasPrefix(entry, "FLEETPROOF_SUBJECT=") || strings.HasPrefix(entry, "FLEETPROOF_OUT=")
 	})
