@@ -45,6 +45,8 @@ type deployment struct {
 	mu     sync.Mutex
 	polled time.Time
 	seen   []corev1.Pod
+	// unlisted and unread are the errors of the last poll and of the last reading of logs.
+	unlisted, unread error
 }
 
 func isWorkload(object *unstructured.Unstructured) bool {
@@ -73,10 +75,16 @@ func deploy(ctx context.Context, home *site, spec *matrix.Process, objects []man
 		return runner{}, errors.Join(err, d.set.Remove())
 	}
 	d.workloads = slices.DeleteFunc(slices.Clone(d.set.Made), func(object *unstructured.Unstructured) bool { return !isWorkload(object) })
-	return runner{ended: d.ended, unready: d.unready, logs: d.logs, end: func(time.Duration) error { return d.set.Remove() }}, nil
+	return runner{ended: d.ended, unready: d.unready, logs: d.logs, blind: d.blind, end: func(time.Duration) error { return d.set.Remove() }}, nil
 }
 
-// poll returns the workloads' Pods. If they cannot be listed, the recorder will report the cluster.
+func (d *deployment) blind() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return errors.Join(d.unlisted, d.unread)
+}
+
+// poll returns the workloads' Pods.
 func (d *deployment) poll() []corev1.Pod {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -85,13 +93,15 @@ func (d *deployment) poll() []corev1.Pod {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	d.seen = nil
+	d.seen, d.unlisted = nil, nil
 	for _, workload := range d.workloads {
 		var selector metav1.LabelSelector
 		fields, _, _ := unstructured.NestedMap(workload.Object, "spec", "selector")
 		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) // The API server has accepted it.
 		if list, err := d.pods.Pods(workload.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)}); err == nil {
 			d.seen = append(d.seen, list.Items...)
+		} else {
+			d.unlisted = fmt.Errorf("list its Pods: %w", err)
 		}
 	}
 	d.polled = time.Now()
@@ -151,17 +161,22 @@ func (d *deployment) rolledOut(ctx context.Context, workload *unstructured.Unstr
 }
 
 func (d *deployment) logs() string {
-	const lines = 2000
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	var all strings.Builder
+	var unread error
 	for _, pod := range d.poll() {
 		for _, container := range pod.Status.ContainerStatuses {
-			options := &corev1.PodLogOptions{Container: container.Name, TailLines: ptr.To[int64](lines), Previous: container.RestartCount > 0}
+			options := &corev1.PodLogOptions{Container: container.Name, Previous: container.RestartCount > 0}
 			if text, err := d.pods.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); err == nil {
 				all.Write(text)
+			} else {
+				unread = fmt.Errorf("read the log of Pod %s: %w", pod.Name, err)
 			}
 		}
 	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.unread = unread
 	return all.String()
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -32,6 +34,7 @@ func (t *trial) judge(ctx context.Context, stepsErr error) (err error) {
 		verdict.doubts = append(verdict.doubts, stepsErr.Error())
 	}
 	t.judgeInvariants(&verdict)
+	verdict.doubts = append(verdict.doubts, t.unexplainedWrites()...)
 	if errors.Is(stepsErr, errSubjectEnded) && len(verdict.failures) == 0 {
 		verdict.doubts = append(verdict.doubts, stepsErr.Error())
 	}
@@ -86,7 +89,7 @@ func (s *stage) downtime(token string) []history.Breach {
 		owner := matrix.TokenOf("", line)
 		return token != "" && owner != token && slices.ContainsFunc(s.trials, func(t *trial) bool { return t.token() == owner })
 	}
-	var breaches []history.Breach
+	breaches := slices.Clone(ptr.Deref(s.departed.Load(), nil))
 	for _, p := range s.worker.running() {
 		var clause string
 		for _, role := range s.actors()[p.spec.Name] {
@@ -97,6 +100,8 @@ func (s *stage) downtime(token string) []history.Breach {
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: seen})
 		} else if lines := slices.DeleteFunc(p.output().Panics(), others); len(lines) > 0 {
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: fmt.Sprintf("%s logged %.700q", p.spec.Name, lines[0])})
+		} else if p.blind != nil && p.blind() != nil {
+			breaches = append(breaches, history.Breach{Seen: fmt.Sprintf("cannot tell whether %s stayed up: %v", p.spec.Name, p.blind())})
 		}
 	}
 	return breaches

@@ -65,6 +65,9 @@ func (s *stage) removeCluster(built *site) error {
 	if !present {
 		return nil
 	}
+	if breaches := s.downtime(""); len(breaches) > 0 {
+		s.departed.Store(&breaches)
+	}
 	s.dismiss(func(fake *standIn) bool { return fake.links[0].site == built })
 	return errors.Join(s.worker.stopPrograms(0, func(p *program) bool { return p.home == built }), built.close(false), built.Delete())
 }

@@ -45,7 +45,9 @@ type runner struct {
 	unready func(context.Context) (string, error)
 	// logs returns its output, if that does not go to the program's log as it comes.
 	logs func() string
-	end  func(grace time.Duration) error
+	// blind says why the last calls of ended and logs could not see, where that can happen.
+	blind func() error
+	end   func(grace time.Duration) error
 }
 
 // launch starts a program and adds it to the worker's. The log may be that of an earlier one of the same cell, or nil.

@@ -51,8 +51,9 @@ func openSite(ctx context.Context, h *host, c *Case) (*site, error) {
 
 func (s *site) instrument(ctx context.Context, c *Case) (err error) {
 	crds := c.plan.crds[c.contract]
-	kinds := slices.DeleteFunc(slices.Clone(s.contract.Kinds), func(kind matrix.Kind) bool { return !s.has(kind) || lacksCRD(crds, kind) })
-	if err := s.checkVacant(ctx, c.plan, kinds); err != nil {
+	// A shared cluster may serve an optional kind that the run does not, and its objects need guarding too.
+	kinds := slices.DeleteFunc(slices.Clone(s.contract.Kinds), func(kind matrix.Kind) bool { return !s.has(kind) || (lacksCRD(crds, kind) && !s.Shared) })
+	if err := errors.Join(s.checkDeployable(c.plan), s.checkVacant(ctx, c.plan, kinds)); err != nil {
 		return err
 	}
 	underTest := c.plan.isReal(matrix.SchemaRole) && s.contract.Owes(matrix.SchemaRole)
@@ -69,7 +70,7 @@ func (s *site) instrument(ctx context.Context, c *Case) (err error) {
 		return err
 	}
 	if !s.Local() {
-		s.tap.Guard(c.subject().fieldManagers())
+		s.tap.Guard(c.subject().adopts(s.Shared))
 		for _, object := range s.setup.Made {
 			s.tap.Decide(string(object.GetUID()), true)
 		}
@@ -80,7 +81,7 @@ func (s *site) instrument(ctx context.Context, c *Case) (err error) {
 		return config
 	}
 	s.steps, s.cleaner = join(history.Scenario), dynamic.NewForConfigOrDie(join(janitor))
-	s.recorder, err = recorder.Start(ctx, s.admin, s.tap, kinds)
+	s.recorder, err = recorder.Start(ctx, s.admin, s.tap, slices.DeleteFunc(slices.Clone(kinds), func(kind matrix.Kind) bool { return lacksCRD(crds, kind) }))
 	return err
 }
 

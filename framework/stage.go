@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -27,6 +28,8 @@ type stage struct {
 	standIns []*standIn
 	// unbuilt says why a cluster that a fake asked for could not be brought up.
 	unbuilt atomic.Pointer[error]
+	// departed holds the exits and panics that were known when a cluster, and so its programs, went.
+	departed atomic.Pointer[[]history.Breach]
 }
 
 // errSubjectEnded stops the steps. The stays-up invariant reports it.

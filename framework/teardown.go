@@ -29,15 +29,18 @@ var errLeftBehind = errors.New("objects are left behind")
 
 // tearDown deletes, settles and lists again until the clusters are clean.
 func (s *stage) tearDown(ctx context.Context) error {
-	var spent bool
 	for _, t := range s.trials {
 		for _, fault := range t.faults {
 			fault.Lift()
 		}
+	}
+	faults := []error{s.dismissFakes()}
+	var spent bool
+	for _, t := range s.trials {
 		t.blameTeardown()
 		spent = spent || t.unsettles() || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap && !t.vacuous)
 	}
-	faults := []error{s.dismissFakes()}
+	s.departed.Store(nil)
 	if spent && s.subject().StripFinalizers {
 		faults = append(faults, s.worker.stopPrograms(0, everyProgram))
 	}
@@ -182,8 +185,9 @@ func (s *stage) subjectFinalizers(versions []history.Version) func(types.UID, st
 		}
 	}
 	return func(uid types.UID, finalizer string) bool {
-		author, known := authors[field{uid, "metadata.finalizers." + finalizer}]
-		bySubject := !known || slices.ContainsFunc(s.processes, func(p *matrix.Process) bool { return p.Name == author })
+		// One that nobody is known to have added may guard something real too.
+		author := authors[field{uid, "metadata.finalizers." + finalizer}]
+		bySubject := author == "" || slices.ContainsFunc(s.processes, func(p *matrix.Process) bool { return p.Name == author })
 		// The API server's own finalizer on a CRD removes its objects, which would otherwise come back with it.
 		return (bySubject && !s.subject().StripFinalizers) || finalizer == apiextensionsv1.CustomResourceCleanupFinalizer
 	}

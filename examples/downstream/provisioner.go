@@ -2,7 +2,9 @@ package downstream
 
 import (
 	"context"
+	"fmt"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+const madeBy = "example.com/made-by"
 
 func init() { AddToScheme(scheme.Scheme) }
 
@@ -69,5 +73,15 @@ func (p provisioner) register(ctx context.Context, name string, labels map[strin
 	}}
 	cluster.SetName(name)
 	cluster.SetLabels(labels)
-	return client.IgnoreAlreadyExists(p.Create(ctx, cluster))
+	cluster.SetAnnotations(map[string]string{madeBy: "acme"})
+	err := p.Create(ctx, cluster)
+	if apierrors.IsAlreadyExists(err) {
+		// It may be ours from before a crash, or a stranger's.
+		existing := &unstructured.Unstructured{}
+		existing.SetGroupVersionKind(cluster.GroupVersionKind())
+		if err = p.Get(ctx, client.ObjectKey{Name: name}, existing); err == nil && existing.GetAnnotations()[madeBy] == "" {
+			err = reconcile.TerminalError(fmt.Errorf("cluster %s is someone else's", name))
+		}
+	}
+	return err
 }

@@ -122,8 +122,9 @@ func TestADeployedSubjectIsJudgedWithoutTheTap(t *testing.T) {
 	o.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(stop)
 	o.playKubelet(t.Context())
+	manager := "acme"
 	verify := func(code int, app string, filter ...string) string {
-		subject := o.write("subject.yaml", fmt.Sprintf(deployed, "acme", app))
+		subject := o.write("subject.yaml", fmt.Sprintf(deployed, manager, app))
 		return o.verify(code, o.on(mine, append(filter, "--subject", subject)...)...)
 	}
 	o.Expect(verify(2, "crashing", "--cell", "claim/fulfil")).To(ContainSubstring("exited with code 3"))
@@ -131,10 +132,16 @@ func TestADeployedSubjectIsJudgedWithoutTheTap(t *testing.T) {
 
 	// No container runs here, so this stands for the program in the Pod.
 	config := *o.cluster.Config
-	config.UserAgent = "acme"
+	config.UserAgent = manager
 	o.Expect(provisioner.Start(t.Context(), &config, provisioner.Options{})).Error().NotTo(HaveOccurred())
 	verify(0, "ready", "--cell", "claim/fulfil", "--cell", "claim/answer-meets-successor")
 	o.Expect(o.outcomes()).To(And(HaveKeyWithValue("claim/fulfil", reports.Passed), ContainElement(reports.Unsupported)))
+	o.Expect(o.verify(2, o.on(mine+"allowOccupied: true", "--subject", o.dir+"/subject.yaml")...)).To(ContainSubstring("use an empty cluster"))
+	manager = "manager"
+	o.Expect(verify(2, "ready", "--cell", "claim/fulfil")).To(ContainSubstring("a field manager of its own"))
+	// This cell needs no cluster to be seen, so only the unknown writer keeps it from passing.
+	manager = "mistyped"
+	o.Expect(verify(2, "ready", "--cell", "claim/cannot-satisfy")).To(ContainSubstring(`field manager "acme", which is no process's`))
 	var left appsv1.DeploymentList
 	o.Expect(o.client.List(t.Context(), &left)).To(Succeed())
 	o.Expect(left.Items).To(BeEmpty())

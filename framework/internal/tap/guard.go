@@ -14,16 +14,16 @@ import (
 type guard struct {
 	// ours holds the verdict on each UID, which never changes.
 	ours map[string]bool
-	// managers are the field managers of deployed programs, whose writes bypass the tap.
-	managers []string
+	// adopts tells the field managers of deployed programs, whose writes bypass the tap.
+	adopts func(manager string) bool
 }
 
 // Guard hides the objects that are not the run's from every actor's lists and watches, and refuses writes to them.
-// The run's are those created through the tap or by one of the managers, and those given to Decide.
-func (t *Tap) Guard(managers []string) {
+// The run's are those created through the tap or by managers that adopts accepts, and those given to Decide.
+func (t *Tap) Guard(adopts func(manager string) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.guard = &guard{ours: map[string]bool{}, managers: managers}
+	t.guard = &guard{ours: map[string]bool{}, adopts: adopts}
 }
 
 // Decide says whether an object is the run's, unless that is already known.
@@ -56,7 +56,7 @@ func (t *Tap) Owns(ctx context.Context, uid string, fields []metav1.ManagedField
 	if _, err := t.Requests(ctx); err != nil {
 		return false
 	}
-	return t.Decide(uid, len(fields) > 0 && !slices.ContainsFunc(fields, func(entry metav1.ManagedFieldsEntry) bool { return !slices.Contains(g.managers, entry.Manager) }))
+	return t.Decide(uid, len(fields) > 0 && !slices.ContainsFunc(fields, func(entry metav1.ManagedFieldsEntry) bool { return !g.adopts(entry.Manager) }))
 }
 
 func (t *Tap) guarded(request Request) bool {
