@@ -159,7 +159,7 @@ func (s *specs) report(suite ginkgo.Report) {
 		}
 	}
 	gomega.Expect(errors.Join(err, report.Write(s.out))).To(gomega.Succeed())
-	fmt.Printf("\n%sReport: %s\n", report.Summary(), filepath.Join(s.out, reports.MarkdownFile))
+	fmt.Printf("\n%sReport: %s\n", report.Summary(), filepath.Join(s.out, reports.HTMLFile))
 	if report.ExitCode() != reports.ExitOK && suite.SuiteSucceeded {
 		ginkgo.Fail("no spec failed, but the run has not passed: see the summary above")
 	}
