@@ -60,7 +60,7 @@ dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 	  folder=dist/fleetproof_$$platform; \
-	  CGO_ENABLED=0 GOOS=$${platform%_*} GOARCH=$${platform#*_} go build -trimpath -ldflags='-s -w' -o $$folder/fleetproof ./cmd/fleetproof; \
+	  CGO_ENABLED=0 GOOS=$${platform%_*} GOARCH=$${platform#*_} go build -buildvcs=auto -trimpath -ldflags='-s -w' -o $$folder/fleetproof ./cmd/fleetproof; \
 	  cp LICENSE README.md $$folder; \
 	  tar -czf $$folder.tar.gz -C $$folder fleetproof LICENSE README.md; \
 	  rm -r $$folder; \
