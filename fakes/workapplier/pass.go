@@ -143,8 +143,7 @@ func (p *pass) process(ctx context.Context, it *item) (err error) {
 		}
 	}
 	if it.live != nil && p.strategy.WhenToApply == workv1beta1.IfNotDrifted && it.live.GetAnnotations()[hashAnnotation] == hashOf(it.manifest) {
-		if it.drifts = p.differences(it); len(it.drifts) > 0 {
-			it.fault, it.message = "FoundDrifts", "The object has drifted, and is left as it is"
+		if p.noteDrifts(it); it.fault != "" {
 			return nil
 		}
 	}
@@ -156,9 +155,16 @@ func (p *pass) process(ctx context.Context, it *item) (err error) {
 		return err
 	}
 	if p.strategy.ComparisonOption == workv1beta1.FullComparison {
-		it.drifts = p.differences(it)
+		// What applying leaves, such as a field that the object had before its takeover, is a drift already.
+		p.noteDrifts(it)
 	}
 	return nil
+}
+
+func (p *pass) noteDrifts(it *item) {
+	if it.drifts = p.differences(it); len(it.drifts) > 0 && p.strategy.WhenToApply == workv1beta1.IfNotDrifted {
+		it.fault, it.message = "FoundDrifts", "The object has drifted, and is left as it is"
+	}
 }
 
 func (p *pass) differences(it *item) []workv1beta1.Difference {
