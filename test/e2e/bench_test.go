@@ -31,7 +31,10 @@ func benchmarkVerify(b *testing.B, arguments ...string) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(all/float64(b.N), "s")
-	b.ReportMetric(inCells/float64(b.N), "s-in-cells")
+	// The sum says nothing when cells overlap.
+	if inCells < all {
+		b.ReportMetric(inCells/float64(b.N), "s-in-cells")
+	}
 }
 
 // BenchmarkQuickStart compares a whole run of one cell with the start of a control plane alone.
