@@ -43,7 +43,7 @@ budgets: {patience: 1s}
 stripFinalizers: true
 knownGaps:
   - id: join-window
-    cells: [claim/join-window]
+    cells: [claim/join-window, claim/real-loop]
     fails:
       held-until-eligible: found 0
       eligible-before-withdrawal: for a cluster that is not eligible

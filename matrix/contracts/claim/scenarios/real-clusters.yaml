@@ -7,8 +7,13 @@ labels: [real-clusters]
 needs: {newClusters: true}
 fakes: {provisioner: {factory: true}}
 steps:
+  # The join is held up, so that an issuer that withdraws too soon cannot race it.
+  - fault: {name: invitation, role: hub, do: Pause, kind: InternalMemberCluster, verb: create}
   - given: {fixture: claimed}
+  - await: invitation
+  - {name: held-until-eligible, clause: ISSUER-4, holds: {of: claim, count: 1}}
   - given: {fixture: completed}
+  - lift: invitation
   - clause: AGENT-3
     eventually:
       kind: InternalMemberCluster
