@@ -47,6 +47,12 @@ type Case struct {
 
 // Case prepares any cell of one of the plan's contracts, whether or not the filter chose it.
 func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
+	c := p.outline(contract, cell)
+	return c, c.complete()
+}
+
+// outline is as much of a case as a filter needs. Completing it costs far more.
+func (p *Plan) outline(contract *Contract, cell *matrix.Cell) *Case {
 	subject := p.options.Subject
 	c := &Case{ID: cell.ID, Title: cell.Title, plan: p, contract: contract, cell: cell, fakes: map[string]StartFake{}}
 	for _, role := range slices.Concat(cell.Roles(), cell.Needs.Real) {
@@ -74,15 +80,21 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 	}
 	slices.Sort(c.Labels)
 	c.Labels = slices.Compact(c.Labels)
+	return c
+}
 
+// complete writes out the case's steps and works out its needs, unless that has been done.
+func (c *Case) complete() (err error) {
+	if c.script != nil {
+		return nil
+	}
 	c.meetSettings()
-	var err error
-	if c.script, err = cell.Script(c.settings); err != nil {
-		return nil, err
+	if c.script, err = c.cell.Script(c.settings); err != nil {
+		return err
 	}
 	err = errors.Join(c.cast(), c.checkScript())
 	c.meetClusters()
-	return c, err
+	return err
 }
 
 func (c *Case) subject() Subject { return c.plan.options.Subject }
@@ -129,6 +141,9 @@ func (c *Case) checkScript() error {
 	var faults []error
 	for _, name := range c.script.Breaks {
 		faults = append(faults, c.cell.Position.Known("invariant", name, c.contract.invariantNames()))
+	}
+	for _, name := range c.cell.Measures {
+		faults = append(faults, c.cell.Position.Known("latency", name, slices.Sorted(maps.Keys(c.contract.Latencies))))
 	}
 	for _, step := range c.script.Steps {
 		if step.Tell != nil {

@@ -4,6 +4,7 @@ package framework
 
 import (
 	"context"
+	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/client-go/rest"
@@ -30,7 +31,12 @@ type Contract struct {
 	Invariants []Invariant
 	// Convergence finds what is left to do in the last state of a history. The step converge waits for it.
 	Convergence Invariant
+	// Latencies are what a scenario can list under measures.
+	Latencies map[string]Latency
 }
+
+// Latency returns how long each reaction of one sort took in a history.
+type Latency func(*history.Cell) []time.Duration
 
 // Invariant is a promise that is judged over a history.
 type Invariant struct {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,15 +27,15 @@ type replay struct {
 	// at is the revision of the present state, and next the index of the version that follows it.
 	at   uint64
 	next int
-	// misses says why each object that the target names does not match; it is "" for one that does.
-	misses  map[types.UID]string
-	objects map[types.UID]*unstructured.Unstructured
+	// Each object that the target names is in one of these. A miss says why it does not match.
+	unweighed, matching map[types.UID]*unstructured.Unstructured
+	misses              map[types.UID]string
 }
 
 func (t *trial) replayFrom(step matrix.Step, revision uint64) *replay {
 	r := &replay{
 		trial: t, track: t.track(step), expectation: *step.Expectation(), at: revision,
-		misses: map[types.UID]string{}, objects: map[types.UID]*unstructured.Unstructured{},
+		unweighed: map[types.UID]*unstructured.Unstructured{}, matching: map[types.UID]*unstructured.Unstructured{}, misses: map[types.UID]string{},
 	}
 	r.expectation.Target, r.uid = t.resolve(r.expectation.Target)
 	return r
@@ -47,8 +49,8 @@ func (r *replay) seek(truth bool) (bool, error) {
 		r.apply(versions[r.next])
 	}
 	for {
-		matching, err := r.matching()
-		if found := (len(matching) == r.count()) == truth; err != nil || found || r.next == len(versions) {
+		err := r.weigh()
+		if found := (len(r.matching) == r.count()) == truth; err != nil || found || r.next == len(versions) {
 			return found, err
 		}
 		r.apply(versions[r.next])
@@ -60,39 +62,46 @@ func (r *replay) count() int { return *cmp.Or(r.expectation.Count, new(int)) }
 
 func (r *replay) apply(version history.Version) {
 	target, object := r.expectation.Target, version.Object
-	delete(r.objects, object.GetUID())
+	delete(r.unweighed, object.GetUID())
+	delete(r.matching, object.GetUID())
 	delete(r.misses, object.GetUID())
 	named := cmp.Or(target.Name, object.GetName()) == object.GetName() && cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace()
 	if named && cmp.Or(r.uid, object.GetUID()) == object.GetUID() && version.Change != history.Removed {
-		r.objects[object.GetUID()] = object
+		r.unweighed[object.GetUID()] = object
 	}
 }
 
-func (r *replay) matching() ([]*unstructured.Unstructured, error) {
-	var matching []*unstructured.Unstructured
-	for uid, object := range r.objects {
-		if _, weighed := r.misses[uid]; !weighed {
-			r.misses[uid] = match.Mismatch(r.expectation.Match, object.Object)
-			if where := r.expectation.Where; r.misses[uid] == "" && where != "" {
-				holds, err := r.trial.script.Where(where, object.Object, r.trial.saved)
-				if err != nil {
-					return nil, fmt.Errorf("on %s: %w", history.Describe(object), err)
-				} else if !holds {
-					r.misses[uid] = "the where condition is false"
-				}
+// weigh looks only at what has changed, so that a state costs the same however many objects it has.
+func (r *replay) weigh() error {
+	for uid, object := range r.unweighed {
+		miss := match.Mismatch(r.expectation.Match, object.Object)
+		if where := r.expectation.Where; miss == "" && where != "" {
+			holds, err := r.trial.script.Where(where, object.Object, r.trial.saved)
+			if err != nil {
+				return fmt.Errorf("on %s: %w", history.Describe(object), err)
+			} else if !holds {
+				miss = "the where condition is false"
 			}
 		}
-		if r.misses[uid] == "" {
-			matching = append(matching, object)
+		if miss == "" {
+			r.matching[uid] = object
+		} else {
+			r.misses[uid] = history.Describe(object) + ": " + miss
 		}
 	}
-	return matching, nil
+	clear(r.unweighed)
+	return nil
 }
+
+// shortfall is how many objects have yet to come to match, or to cease to.
+func (r *replay) shortfall() int { return max(r.count()-len(r.matching), len(r.matching)-r.count()) }
 
 // save keeps the one object that matches, if the expectation asks for that.
 func (r *replay) save() {
-	if matching, _ := r.matching(); r.expectation.As != "" {
-		r.trial.saved[r.expectation.As] = matching[0].Object
+	for _, object := range r.matching {
+		if r.expectation.As != "" {
+			r.trial.saved[r.expectation.As] = object.Object
+		}
 	}
 }
 
@@ -116,15 +125,16 @@ func (r *replay) expected(when string) string {
 
 func (r *replay) seen() string {
 	const maxListed = 5
-	matching, _ := r.matching()
 	var lines []string
-	for uid := range maps.Keys(r.objects) {
-		if miss := r.misses[uid]; (miss == "") == (len(matching) > r.count()) {
-			lines = append(lines, strings.TrimSuffix(history.Describe(r.objects[uid])+": "+miss, ": "))
+	if len(r.matching) > r.count() {
+		for _, object := range r.matching {
+			lines = append(lines, history.Describe(object))
 		}
+	} else {
+		lines = slices.Collect(maps.Values(r.misses))
 	}
 	slices.Sort(lines)
-	return strings.Join(append([]string{fmt.Sprintf("found %d", len(matching))}, lines[:min(len(lines), maxListed)]...), "; ")
+	return strings.Join(append([]string{fmt.Sprintf("found %d", len(r.matching))}, lines[:min(len(lines), maxListed)]...), "; ")
 }
 
 func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
@@ -133,7 +143,16 @@ func (t *trial) eventually(ctx context.Context, step matrix.Step) error {
 	}
 	track := t.track(step)
 	r := t.replayFrom(step, max(track.cursor, track.checked))
-	found, err := t.await(ctx, step, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) { return r.seek(true) })
+	least := math.MaxInt
+	found, err := t.await(ctx, step, t.subject().Budgets.Patience+step.Eventually.After, func() (bool, error) {
+		found, err := r.seek(true)
+		if t.isMeasurement() && r.shortfall() < least {
+			// Under load the subject is busy for as long as it takes, so its budget is for each object.
+			least = r.shortfall()
+			t.stage.headway = time.Now()
+		}
+		return found, err
+	})
 	if err != nil {
 		return err
 	}

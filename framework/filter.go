@@ -39,11 +39,17 @@ func (p *Plan) filter(cases []*Case) ([]*Case, error) {
 			return nil, err
 		}
 	}
-	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !hasLabels(c.Labels) })
+	cases = slices.DeleteFunc(cases, func(c *Case) bool { return !hasLabels(c.Labels) || (c.isMeasurement() && !p.asksFor(c)) })
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("label filter %q matches no cell of subject %s", filter.Label, subject)
 	}
 	return cases, nil
+}
+
+// asksFor reports whether the filter names a case that it has let through: by its id, its file or one of its scenario's own labels.
+func (p *Plan) asksFor(c *Case) bool {
+	filter := p.options.Filter
+	return len(filter.Cells)+len(filter.Scenarios) > 0 || slices.ContainsFunc(labelsIn(filter.Label), func(label string) bool { return hasLabel(c.cell.Labels, label) })
 }
 
 func (p *Plan) inapplicable(cell *matrix.Cell) error {
@@ -75,13 +81,27 @@ func (p *Plan) parseLabelFilter() (ginkgotypes.LabelFilter, error) {
 	for _, cell := range p.allCells() {
 		known = append(known, labelsOf(cell)...)
 	}
-	for _, label := range labelSyntax.Split(text, -1) {
-		label = strings.TrimSpace(label)
-		if label != "" && !slices.ContainsFunc(known, func(other string) bool { return strings.EqualFold(label, other) }) {
+	for _, label := range labelsIn(text) {
+		if !hasLabel(known, label) {
 			return nil, errors.New(suggest.Unknown("label", label, known))
 		}
 	}
 	return filter, nil
+}
+
+// labelsIn returns those that a label filter names.
+func labelsIn(filter string) (labels []string) {
+	for _, part := range labelSyntax.Split(filter, -1) {
+		if label := strings.TrimSpace(part); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// hasLabel ignores case, as Ginkgo does.
+func hasLabel(labels []string, label string) bool {
+	return slices.ContainsFunc(labels, func(other string) bool { return strings.EqualFold(label, other) })
 }
 
 func labelsOf(cell *matrix.Cell) []string {
@@ -105,8 +125,11 @@ func (p *Plan) chooseCells(cases []*Case) ([]*Case, error) {
 			used[selector] = true
 			picked := c
 			if isSwept {
-				var err error
-				if picked, err = c.under(fault); err != nil {
+				err := c.complete()
+				if err == nil {
+					picked, err = c.under(fault)
+				}
+				if err != nil {
 					return nil, err
 				}
 			}

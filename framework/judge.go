@@ -35,6 +35,9 @@ func (t *trial) judge(ctx context.Context, stepsErr error) (err error) {
 	}
 	t.judgeInvariants(&verdict)
 	verdict.doubts = append(verdict.doubts, t.unexplainedWrites()...)
+	if stepsErr == nil {
+		verdict.doubts = append(verdict.doubts, t.measure()...)
+	}
 	if errors.Is(stepsErr, errSubjectEnded) && len(verdict.failures) == 0 {
 		verdict.doubts = append(verdict.doubts, stepsErr.Error())
 	}

@@ -18,15 +18,19 @@ func LintCell(contract *Contract, cell *matrix.Cell) error {
 
 // LintSubject reports what is wrong with a subject on any machine, so it looks for no file and reads no environment variable.
 func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
-	plan := newPlan(Options{Subject: Subject{Subject: subject}})
+	plan := newPlan(Options{Subject: Subject{Subject: subject}, Contracts: contracts})
 	var cases []*Case
-	settings := defaultSettings(contracts)
 	for _, contract := range contracts {
-		applicable, err := plan.casesOf(contract)
-		if err != nil {
+		cases = append(cases, plan.outlines(contract)...)
+	}
+	for _, c := range cases {
+		// A measurement has thousands of steps, and none that other cells lack.
+		if c.isMeasurement() {
+			continue
+		}
+		if err := c.complete(); err != nil {
 			return err
 		}
-		cases = append(cases, applicable...)
 	}
 	faults := []error{checkGaps(subject.KnownGaps, cases)}
 	for _, gap := range subject.KnownGaps {
@@ -43,7 +47,7 @@ func LintSubject(subject *matrix.Subject, contracts []*Contract) error {
 		}
 	}
 	for _, process := range subject.Processes {
-		v := placeholders(settings, &process)
+		v := placeholders(plan.defaults, &process)
 		v.getenv = func(name string) string { return name }
 		for _, text := range slices.Concat(process.Command, slices.Sorted(maps.Values(process.Env)), []string{process.Readiness, process.Metrics}) {
 			if _, err := v.expand(text); err != nil {

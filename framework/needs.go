@@ -23,18 +23,17 @@ func (c *Case) lacks(format string, arguments ...any) {
 	}
 }
 
-// defaultSettings joins those of all contracts, since one process can play roles in several and refer to the settings of each.
 func defaultSettings(contracts []*Contract) matrix.Settings {
-	settings := matrix.Settings{}
-	for _, contract := range contracts {
-		settings = settings.With(contract.Settings)
+	definitions := make([]*matrix.Contract, len(contracts))
+	for i, contract := range contracts {
+		definitions[i] = contract.Contract
 	}
-	return settings
+	return matrix.DefaultSettings(definitions...)
 }
 
 func (c *Case) meetSettings() {
 	options, needs := c.plan.options, c.cell.Needs
-	c.settings = defaultSettings(options.Contracts).With(c.contract.Settings).With(options.Subject.Settings)
+	c.settings = c.plan.defaults.With(c.contract.Settings).With(options.Subject.Settings)
 	wanted := matrix.Settings{}.With(needs.Settings)
 	for name, least := range needs.AtLeast {
 		wanted[name] = int64(max(least, c.settings.Int(name)))

@@ -55,10 +55,11 @@ type Plan struct {
 
 	options Options
 	// listed holds the cases of every shard, and batches those of this one in the groups that run at once.
-	listed  []*Case
-	batches [][]*Case
-	subject reports.Subject
-	crds    map[*Contract]CRDs
+	listed   []*Case
+	batches  [][]*Case
+	subject  reports.Subject
+	defaults matrix.Settings
+	crds     map[*Contract]CRDs
 	// members is the most member clusters that a case of each contract needs, so that they can start together.
 	members   map[*Contract]int
 	setup     []manifest.Object
@@ -78,7 +79,7 @@ func newPlan(options Options) *Plan {
 		options.Subject.Subject = &subject
 	}
 	return &Plan{
-		options: options, crds: map[*Contract]CRDs{}, members: map[*Contract]int{}, started: time.Now(), scrubber: options.Subject.scrubber(),
+		options: options, defaults: defaultSettings(options.Contracts), crds: map[*Contract]CRDs{}, members: map[*Contract]int{}, started: time.Now(), scrubber: options.Subject.scrubber(),
 		budget: budget{limit: options.MaxClusters}, seen: observed{digests: map[string]string{}, access: map[string]reports.Access{}},
 	}
 }
@@ -96,7 +97,7 @@ func NewPlan(options Options) (*Plan, error) {
 		}
 	}
 	var err error
-	p.subject, err = options.Subject.describe(defaultSettings(options.Contracts).With(options.Subject.Settings))
+	p.subject, err = options.Subject.describe(p.defaults.With(options.Subject.Settings))
 	if err = errors.Join(err, p.readManifests(), p.checkAttach()); err != nil {
 		return nil, err
 	}
@@ -109,20 +110,21 @@ func NewPlan(options Options) (*Plan, error) {
 		if p.crds[contract] = contract.CRDs; !p.undeclared(contract) {
 			p.crds[contract], err = options.Subject.crdsFor(contract)
 		}
-		var cases []*Case
-		if err == nil {
-			cases, err = p.casesOf(contract)
-		}
 		if err != nil {
 			return nil, err
 		}
-		applicable = append(applicable, cases...)
+		applicable = append(applicable, p.outlines(contract)...)
 	}
 	if err := checkGaps(options.Subject.KnownGaps, applicable); err != nil {
 		return nil, err
 	}
 	if p.Cases, err = p.filter(applicable); err != nil {
 		return nil, err
+	}
+	for _, c := range p.Cases {
+		if err := c.complete(); err != nil {
+			return nil, err
+		}
 	}
 	return p, p.schedule()
 }
@@ -163,22 +165,16 @@ func (p *Plan) undeclared(contract *Contract) bool {
 	return contract.Provisional && !slices.Contains(p.options.Subject.Contracts, contract.Name)
 }
 
-func (p *Plan) casesOf(contract *Contract) (cases []*Case, err error) {
-	order := map[*Case]string{}
+// outlines returns one for each cell that tests a role of the subject.
+func (p *Plan) outlines(contract *Contract) (cases []*Case) {
 	for _, scenario := range contract.Scenarios {
 		for _, cell := range scenario.Cells {
-			if !slices.ContainsFunc(cell.Roles(), p.isReal) {
-				continue
+			if slices.ContainsFunc(cell.Roles(), p.isReal) {
+				cases = append(cases, p.outline(contract, cell))
 			}
-			c, err := p.Case(contract, cell)
-			if err != nil {
-				return nil, err
-			}
-			cases, order[c] = append(cases, c), c.lineUp()
 		}
 	}
-	slices.SortStableFunc(cases, func(a, b *Case) int { return cmp.Compare(order[a], order[b]) })
-	return cases, nil
+	return cases
 }
 
 func (p *Plan) isReal(role string) bool {
@@ -200,9 +196,13 @@ func checkGaps(gaps []matrix.Gap, cases []*Case) error {
 	for _, gap := range gaps {
 		var checks []string
 		for _, c := range cases {
-			if gap.Names(c.cell) {
-				checks = append(checks, c.checkNames()...)
+			if !gap.Names(c.cell) {
+				continue
 			}
+			if err := c.complete(); err != nil {
+				return err
+			}
+			checks = append(checks, c.checkNames()...)
 		}
 		slices.Sort(checks)
 		for _, check := range slices.Sorted(maps.Keys(gap.Fails)) {

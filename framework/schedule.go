@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -16,8 +17,15 @@ var (
 	shardPattern = regexp.MustCompile(`^([1-9]\d{0,3})/([1-9]\d{0,3})$`)
 )
 
-// schedule repeats the cases, groups them into batches, and keeps the run's shard of those.
+// schedule orders and repeats the cases, groups them into batches, and keeps the run's shard of those.
 func (p *Plan) schedule() error {
+	lineUps := map[*Case]string{}
+	for _, c := range p.Cases {
+		lineUps[c] = c.lineUp()
+	}
+	slices.SortStableFunc(p.Cases, func(a, b *Case) int {
+		return cmp.Or(slices.Index(p.options.Contracts, a.contract)-slices.Index(p.options.Contracts, b.contract), cmp.Compare(lineUps[a], lineUps[b]))
+	})
 	once := p.Cases
 	for n := 2; n <= p.options.Repeat; n++ {
 		for _, c := range once {

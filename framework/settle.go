@@ -55,7 +55,7 @@ func (s *stage) until(ctx context.Context, view *recorder.View, extra time.Durat
 		if finished, err := done(seen); finished || err != nil {
 			return err
 		}
-		if seen.rest < 0 && min(time.Since(began), time.Since(seen.stirred)) > budget {
+		if seen.rest < 0 && min(time.Since(began), time.Since(seen.stirred), time.Since(s.headway)) > budget {
 			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, seen.busy)
 		}
 		asleep := time.Now()

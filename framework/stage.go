@@ -23,6 +23,8 @@ type stage struct {
 	trials   []*trial
 	watchman *watchman
 	began    time.Time
+	// headway is when a measurement, which has the stage to itself, last came nearer to a count.
+	headway time.Time
 
 	// standIns is guarded by the worker's lock.
 	standIns []*standIn

@@ -33,9 +33,9 @@ func (t *trial) noteWatches() {
 	}
 }
 
-// sweep derives cases from a trial that passed. One that has faults of its own, or that builds real clusters, is left alone.
+// sweep derives cases from a trial that passed. One that has faults of its own, builds real clusters or measures is left alone.
 func (t *trial) sweep() (cases []*Case) {
-	if t.cell.Needs.NewClusters || slices.ContainsFunc(t.script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
+	if t.cell.Needs.NewClusters || t.isMeasurement() || slices.ContainsFunc(t.script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
 		return nil
 	}
 	for _, spec := range t.processes {

@@ -3,10 +3,9 @@ package framework
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -14,13 +13,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetproof/fleetproof/framework/history"
-	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
 )
@@ -38,7 +34,7 @@ func (s *stage) tearDown(ctx context.Context) error {
 	var spent bool
 	for _, t := range s.trials {
 		t.blameTeardown()
-		spent = spent || t.unsettles() || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap && !t.vacuous)
+		spent = spent || t.unsettles() || t.isMeasurement() || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap && !t.vacuous)
 	}
 	s.departed.Store(nil)
 	if spent && s.subject().StripFinalizers {
@@ -98,7 +94,7 @@ func (s *stage) live() (live []*unstructured.Unstructured) {
 func (s *stage) clean(ctx context.Context) error {
 	// Each further cell on the stage has its own objects to release.
 	budget := s.subject().Budgets.Cleanup + s.subject().ReactsWithin + time.Duration(len(s.trials)-1)*time.Second
-	for deadline := time.Now().Add(budget); ; {
+	for deadline, least := time.Now().Add(budget), math.MaxInt; ; {
 		if err := s.drain(ctx); err != nil {
 			return err
 		}
@@ -109,7 +105,9 @@ func (s *stage) clean(ctx context.Context) error {
 			}
 			continue
 		}
-		if time.Now().After(deadline) {
+		if work := workLeft(live); s.isMeasurement() && work < least {
+			deadline, least = time.Now().Add(budget), work
+		} else if time.Now().After(deadline) {
 			return leftBehind(live, budget)
 		}
 		changed := s.fixedSites()[0].recorder.View("").Changed()
@@ -128,6 +126,16 @@ func (s *stage) clean(ctx context.Context) error {
 	}
 }
 
+// workLeft counts the deletions to ask for, the finalizers to go and the objects themselves.
+func workLeft(live []*unstructured.Unstructured) (work int) {
+	for _, object := range live {
+		if work += 1 + len(object.GetFinalizers()); object.GetDeletionTimestamp() == nil {
+			work++
+		}
+	}
+	return work
+}
+
 // sweepSite takes each of a cluster's objects one step nearer to being gone, a kind at a time.
 func (s *stage) sweepSite(ctx context.Context, site *site) error {
 	const atOnce = 8
@@ -136,17 +144,18 @@ func (s *stage) sweepSite(ctx context.Context, site *site) error {
 		return err
 	}
 	protected, live := s.subjectFinalizers(versions), site.recorder.Live()
+	inside, present := contentsOf(live, requests), map[string]bool{}
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i, object := range live {
 		if i > 0 && object.GetKind() != live[i-1].GetKind() && group.Wait() != nil {
 			break
 		}
-		if first := s.contract.Kind(object.GetKind()).Outlasts; slices.ContainsFunc(live[:i], func(other *unstructured.Unstructured) bool { return other.GetKind() == first }) {
+		if present[object.GetKind()] = true; present[s.contract.Kind(object.GetKind()).Outlasts] {
 			continue
 		}
 		group.Go(func() error {
-			if err := site.remove(ctx, object, protected, requests); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+			if err := site.remove(ctx, object, protected, inside[object.GetName()]); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
 				return fmt.Errorf("delete %s: %w", history.Describe(object), err)
 			}
 			return nil
@@ -191,52 +200,4 @@ func (s *stage) subjectFinalizers(versions []history.Version) func(types.UID, st
 		// The API server's own finalizer on a CRD removes its objects, which would otherwise come back with it.
 		return (bySubject && !s.subject().StripFinalizers) || finalizer == apiextensionsv1.CustomResourceCleanupFinalizer
 	}
-}
-
-// remove takes an object one step nearer to being gone.
-func (s *site) remove(ctx context.Context, object *unstructured.Unstructured, protected func(types.UID, string) bool, requests []tap.Request) error {
-	api := s.api(s.cleaner, object.GetKind(), object.GetNamespace())
-	if object.GetDeletionTimestamp() == nil {
-		return api.Delete(ctx, object.GetName(), *metav1.NewPreconditionDeleteOptions(string(object.GetUID())))
-	}
-	kept := slices.DeleteFunc(object.GetFinalizers(), func(finalizer string) bool { return !protected(object.GetUID(), finalizer) })
-	if len(kept) < len(object.GetFinalizers()) {
-		patch, err := json.Marshal(matrix.Object{"metadata": matrix.Object{"resourceVersion": object.GetResourceVersion(), "finalizers": kept}})
-		if err == nil {
-			_, err = api.Patch(ctx, object.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
-		}
-		if status := (&apierrors.StatusError{}); errors.As(err, &status) && apierrors.IsNotFound(err) && status.ErrStatus.Details.Kind == "namespaces" {
-			// Its namespace was let go too soon, and only in one can the object be written.
-			home := s.complete(matrix.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": matrix.Object{"name": object.GetNamespace()}})
-			_, err = s.api(s.cleaner, "Namespace", "").Create(ctx, home, metav1.CreateOptions{})
-			return client.IgnoreAlreadyExists(err)
-		}
-		return err
-	}
-	if object.GetKind() == "Namespace" && len(kept) == 0 {
-		return s.finalize(ctx, object, requests)
-	}
-	return nil
-}
-
-// finalize does the namespace controller's job, without its five-second delay: the tap has seen all that was put inside.
-// On a cluster with a controller of its own, which puts things there too, it waits for that.
-func (s *site) finalize(ctx context.Context, namespace *unstructured.Unstructured, requests []tap.Request) error {
-	finalizers, _, _ := unstructured.NestedStringSlice(namespace.Object, "spec", "finalizers")
-	if (s.HasControllers && slices.Contains(finalizers, "kubernetes")) ||
-		slices.ContainsFunc(s.recorder.Live(), func(object *unstructured.Unstructured) bool { return object.GetNamespace() == namespace.GetName() }) {
-		return nil
-	}
-	for _, request := range requests {
-		if request.Status == http.StatusCreated && request.Applied() && request.Kind == "" && request.Subresource == "" && request.Namespace == namespace.GetName() {
-			err := s.cleaner.Resource(request.Resource).Namespace(request.Namespace).Delete(ctx, request.Name, metav1.DeleteOptions{})
-			if err != nil && !apierrors.IsNotFound(err) {
-				return err
-			}
-		}
-	}
-	namespace = namespace.DeepCopy()
-	unstructured.RemoveNestedField(namespace.Object, "spec", "finalizers")
-	_, err := s.api(s.cleaner, "Namespace", "").Update(ctx, namespace, metav1.UpdateOptions{}, "finalize")
-	return err
 }

@@ -19,7 +19,7 @@ type combination struct {
 
 var (
 	identifier    = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*$`)
-	reservedNames = append([]string{"settings", "object", "cell"}, template.RunTimeVariables...)
+	reservedNames = append([]string{"settings", "object", "cell", "copy"}, template.RunTimeVariables...)
 	celWords      = strings.Fields(`as bool break bytes const continue double else false for function if import in int let list loop map
 		namespace null package return string true type uint var void while`)
 )

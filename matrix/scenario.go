@@ -42,11 +42,13 @@ type scenarioText struct {
 	Let   yaml.Node `yaml:"let"`
 	Needs yaml.Node `yaml:"needs"`
 	// Builds is how many clusters a real provisioner makes in each cell.
-	Builds *int        `yaml:"builds"`
-	Fakes  yaml.Node   `yaml:"fakes"`
-	Breaks []string    `yaml:"breaks"`
-	Paced  bool        `yaml:"paced"`
-	Steps  []yaml.Node `yaml:"steps,required"`
+	Builds *int      `yaml:"builds"`
+	Fakes  yaml.Node `yaml:"fakes"`
+	Breaks []string  `yaml:"breaks"`
+	Paced  bool      `yaml:"paced"`
+	// Measures names the latencies to report. Such a scenario runs only on request, and ends without waiting for rest.
+	Measures []string    `yaml:"measures"`
+	Steps    []yaml.Node `yaml:"steps,required"`
 }
 
 // Cell is one run of a scenario.
@@ -61,6 +63,8 @@ type Cell struct {
 	Needs    Needs
 	// Builds is how many clusters a real provisioner makes in the cell.
 	Builds int
+	// Measures names the latencies that the cell reports. One with any runs only on request.
+	Measures []string
 	// Drafted is true for a cell that exploration made up, whose Builds is only an upper bound.
 	Drafted bool
 
@@ -141,7 +145,7 @@ func (s *Scenario) makeCells(contract *Contract) error {
 	for _, combination := range combinations {
 		cell := &Cell{
 			ID: s.ID, Title: s.text.Title, Contract: contract, Position: s.Position, Labels: slices.Clone(s.text.Labels),
-			scenario: s, values: combination.values, scope: combination.scope,
+			Measures: s.text.Measures, scenario: s, values: combination.values, scope: combination.scope,
 		}
 		if wanted, err := cell.fill(); err != nil {
 			return err

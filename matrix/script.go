@@ -81,26 +81,40 @@ type stepText struct {
 	} `yaml:"given"`
 }
 
-// isWanted evaluates a step's if alone, since the rest of a step that is left out need make no sense.
-func isWanted(source document, scope template.Scope) (bool, error) {
-	node, wanted := yamlfile.Field(source.node, "if"), true
+// early evaluates one key of a step alone, since the rest of the step need make no sense without it.
+func early[T any](source document, key string, scope template.Scope, absent T) (value T, err error) {
+	node := yamlfile.Field(source.node, key)
 	if node == nil {
-		return true, nil
+		return absent, nil
 	}
-	node, err := template.Finish(source.file, node, scope)
-	if err == nil {
-		err = yamlfile.Decode(source.file, node, &wanted)
+	if node, err = template.Finish(source.file, node, scope); err == nil {
+		err = yamlfile.Decode(source.file, node, &value)
 	}
-	return wanted && err == nil, err
+	return value, err
 }
 
-// add appends a step, or the steps of the fixture that it names. They inherit from origin.
-func (s *Script) add(source document, scope template.Scope, origin Step, depth int) (err error) {
-	if depth > maxFixtureDepth || len(s.Steps) >= maxSteps {
-		return origin.Position.Errorf("fixtures nest more than %d deep or make more than %d steps", maxFixtureDepth, maxSteps)
-	}
-	if wanted, err := isWanted(source, scope); !wanted {
+// add appends a step as many times as it asks for.
+func (s *Script) add(source document, scope template.Scope, origin Step, depth int) error {
+	if wanted, err := early(source, "if", scope, true); !wanted {
 		return err
+	}
+	if yamlfile.Field(source.node, "copies") == nil {
+		return s.addOnce(source, scope, origin, depth)
+	}
+	copies, err := early(source, "copies", scope, 1)
+	if err == nil && (copies < 1 || copies > maxSteps) {
+		err = source.at("copies").Errorf("copies is from 1 to %d, not %d", maxSteps, copies)
+	}
+	for n := 1; err == nil && n <= copies; n++ {
+		err = s.addOnce(source, scope.With("copy", int64(n)), origin, depth)
+	}
+	return err
+}
+
+// addOnce appends a step, or the steps of the fixture that it names. They inherit from origin.
+func (s *Script) addOnce(source document, scope template.Scope, origin Step, depth int) (err error) {
+	if depth > maxFixtureDepth || len(s.Steps) >= maxSteps {
+		return origin.Position.Errorf("fixtures nest more than %d deep, or the cell has more than %d steps", maxFixtureDepth, maxSteps)
 	}
 	if source.node, err = template.Expand(source.file, source.node, scope); err != nil {
 		return err

@@ -66,6 +66,7 @@ func (c *scriptCheck) step(step Step) {
 	c.known("clause of this scenario", step.Clause, c.cell.Clauses)
 	c.require(step.verbs() == 1, "a step has exactly one verb, and this has %d", step.verbs())
 	c.require(step.Acts() || step.Fault != nil || !step.Optional, "optional goes with create, patch, delete, tell or fault")
+	c.require(step.Copies == 0 || step.Acts(), "copies goes with create, patch, delete, tell or given")
 	c.savedNames(step.node)
 	if step.Expect != "" {
 		c.known("expect", step.Expect, []string{Accepted, Rejected, Warned, NotWarned})
@@ -144,7 +145,7 @@ func (c *scriptCheck) ownName(object Object) {
 
 // Concurrent reports whether the cell can run beside others.
 func (s *Script) Concurrent() bool {
-	return s.cell.Contract.Concurrent && !s.cell.Needs.Alone && !s.cell.Needs.NewClusters &&
+	return s.cell.Contract.Concurrent && !s.cell.Needs.Alone && !s.cell.Needs.NewClusters && len(s.cell.Measures) == 0 &&
 		!slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Fault != nil || step.Restart != "" })
 }
 

@@ -13,6 +13,15 @@ import (
 // so the accessors need not fail.
 type Settings map[string]any
 
+// DefaultSettings joins those of several contracts, since one process can play roles in each and refer to the settings of all.
+func DefaultSettings(contracts ...*Contract) Settings {
+	settings := Settings{}
+	for _, contract := range contracts {
+		maps.Copy(settings, contract.Settings)
+	}
+	return settings
+}
+
 // Int returns a whole-number setting.
 func (s Settings) Int(name string) int {
 	number, _ := s[name].(int64)

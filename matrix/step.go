@@ -15,6 +15,8 @@ type Step struct {
 	Clause string `yaml:"clause"`
 	// If leaves the step out of the cells in which it is false.
 	If *bool `yaml:"if"`
+	// Copies makes the step that many times, with the variable copy counting from 1.
+	Copies int `yaml:"copies"`
 	// Cluster is where the step acts or looks. It defaults to that of a saved object, or else to the kind's first.
 	Cluster string `yaml:"cluster"`
 

@@ -106,10 +106,7 @@ func (s *Subject) checkContracts(contracts []*Contract) error {
 }
 
 func (s *Subject) checkSettings(contracts []*Contract) error {
-	defaults := Settings{}
-	for _, contract := range contracts {
-		defaults = defaults.With(contract.Settings)
-	}
+	defaults := DefaultSettings(contracts...)
 	var faults []error
 	for _, name := range sortedKeys(s.Settings) {
 		faults = append(faults, defaults.check(s.source.at("settings", name), name, s.Settings[name]))

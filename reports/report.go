@@ -170,6 +170,8 @@ type Result struct {
 	Failures []Failure `json:"failures,omitempty"`
 	// Gaps are the known gaps that name the cell or explain one of its failures.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// Measurement is set for a cell that measures, and ran to its end.
+	Measurement *Measurement `json:"measurement,omitempty"`
 	// Shard is the i of the share that the cell belongs to, in a run with a shard.
 	Shard int `json:"shard,omitempty"`
 	// Rerun is the command that runs this cell alone.
@@ -178,6 +180,23 @@ type Result struct {
 	Timeline []Event `json:"timeline,omitempty"`
 	// Evidence is the folder, beside the report, with that cell's objects and logs.
 	Evidence string `json:"evidence,omitempty"`
+}
+
+// Measurement is how the subject bore a load. No figure in it bears on a verdict.
+type Measurement struct {
+	// Requests counts those of every actor, the steps included.
+	Requests  int       `json:"requests"`
+	Latencies []Latency `json:"latencies"`
+}
+
+// Latency is how long one sort of reaction took. Its percentiles are by nearest rank.
+type Latency struct {
+	Name       string  `json:"name"`
+	Samples    int     `json:"samples"`
+	P50Seconds float64 `json:"p50Seconds"`
+	P90Seconds float64 `json:"p90Seconds"`
+	P99Seconds float64 `json:"p99Seconds"`
+	MaxSeconds float64 `json:"maxSeconds"`
 }
 
 // Failure is one broken promise.

@@ -109,6 +109,9 @@ func (r *Report) Summary() string {
 		fmt.Fprintf(&text, "Clusters: %s\n", strings.Join(r.Run.Clusters, ", "))
 	}
 	r.summarizeAccess(&text)
+	for _, latency := range r.latencies() {
+		fmt.Fprintf(&text, "%s: %s\n", latency.Name, latency.Value)
+	}
 	for _, notice := range r.notices() {
 		text.WriteString(notice + "\n")
 	}
@@ -120,9 +123,12 @@ func (r *Report) Summary() string {
 }
 
 func (r *Report) summarizeRoles(text *strings.Builder) {
-	width := 10
+	var width, roleWidth int
 	for _, contract := range r.Contracts {
 		width = max(width, len(contract.Name))
+		for _, role := range contract.Roles {
+			roleWidth = max(roleWidth, len(role.Name))
+		}
 	}
 	for _, contract := range r.Contracts {
 		if r.setAside(contract) {
@@ -130,7 +136,7 @@ func (r *Report) summarizeRoles(text *strings.Builder) {
 			continue
 		}
 		for _, role := range contract.Roles {
-			fmt.Fprintf(text, "  %-*s %-13s %-8s %s%s\n", width, contract.Name, role.Name, role.player(), role.Verdict, contract.mark())
+			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), role.Verdict, contract.mark())
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 )
 
 // This file words what several formats say, so that they say it alike.
@@ -92,7 +94,19 @@ func (r *Report) facts() []fact {
 	for _, access := range r.Subject.Access {
 		facts = append(facts, fact{"Access of " + access.Process, strings.TrimSpace(access.rights() + " " + strings.Join(access.Forbidden, "; "))})
 	}
-	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
+	return slices.DeleteFunc(append(facts, r.latencies()...), func(f fact) bool { return f.Value == "" })
+}
+
+func (r *Report) latencies() (facts []fact) {
+	for _, result := range r.Results {
+		for _, l := range ptr.Deref(result.Measurement, Measurement{}).Latencies {
+			facts = append(facts, fact{
+				fmt.Sprintf("Latency of %s in %s", l.Name, result.ID),
+				fmt.Sprintf("p50 %gs, p90 %gs, p99 %gs, max %gs, of %s", l.P50Seconds, l.P90Seconds, l.P99Seconds, l.MaxSeconds, plural(l.Samples, "sample")),
+			})
+		}
+	}
+	return facts
 }
 
 func (r Run) platform() string {
@@ -142,6 +156,9 @@ func (r *Report) setAside(contract Contract) bool {
 
 func (r *Report) asideLine(contract Contract) string {
 	cells := r.count(func(result Result) bool { return result.Contract == contract.Name && !r.inOtherShard(result) })
+	if cells == 0 {
+		return "provisional, and not declared by the subject"
+	}
 	return fmt.Sprintf("provisional, and not declared by the subject: %s untested", plural(cells, "cell"))
 }
 

@@ -35,8 +35,7 @@ func (i *issuer) release(ctx context.Context, key policyKey, policy client.Objec
 	if !controllerutil.ContainsFinalizer(policy, Finalizer) {
 		return policy, nil
 	}
-	all, err := i.liveClaims(ctx)
-	if err != nil || len(claimsOf(key, all)) > 0 {
+	if none, err := i.confirm(ctx, func(all []*placementv1alpha1.ClusterClaim) bool { return len(claimsOf(key, all)) == 0 }); !none {
 		return policy, err
 	}
 	return loop.Patch(ctx, i.client, policy, func(policy client.Object) { controllerutil.RemoveFinalizer(policy, Finalizer) })

@@ -6,12 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes"
 	"github.com/fleetproof/fleetproof/fakes/internal/claims"
@@ -53,6 +55,9 @@ type issuer struct {
 	clusterPolicies loop.Cache[*placementv1alpha1.ClusterPlacementPolicy]
 	servesClasses   bool
 	classes         func() []*placementv1alpha1.ClusterProviderClass
+	ledger          ledger
+	// wanting holds the key of each policy that may be waiting for room under the fleet's limit.
+	wanting sync.Map
 }
 
 // Start runs an issuer until ctx ends.
@@ -71,7 +76,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 	i.clusterPolicies = loop.Watch(l, &placementv1alpha1.ClusterPlacementPolicy{}, &placementv1alpha1.ClusterPlacementPolicyList{},
 		func(before, after *placementv1alpha1.ClusterPlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
 	i.claims = loop.Watch(l, &placementv1alpha1.ClusterClaim{}, &placementv1alpha1.ClusterClaimList{}, i.claimChanged)
-	i.fleet = claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, i.enqueueAll)
+	i.fleet = claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, i.clusterChanged)
 	if err := i.watchClasses(ctx); err != nil {
 		return nil, err
 	}
@@ -83,17 +88,29 @@ func (i *issuer) claimChanged(before, after *placementv1alpha1.ClusterClaim) {
 		i.loop.Enqueue(key)
 	}
 	if before != nil && (after == nil || after.UID != before.UID || after.Spec.ClusterProviderClassName != "") {
-		// Any policy may have been waiting for this place under the fleet's limit.
-		i.enqueueAll()
+		for key := range i.wanting.Range {
+			i.loop.Enqueue(key.(policyKey))
+		}
 	}
 }
 
-func (i *issuer) enqueueAll() {
+func (i *issuer) clusterChanged(before, after *clusterv1beta1.MemberCluster) {
+	i.enqueue(func(spec *placementv1alpha1.PolicySpec) bool {
+		// A new cluster moves the marker of every claim.
+		return before == nil || after == nil || before.UID != after.UID || selection.Concerns(spec, before) || selection.Concerns(spec, after)
+	})
+}
+
+func (i *issuer) enqueue(chosen func(*placementv1alpha1.PolicySpec) bool) {
 	for _, policy := range i.policies.List() {
-		i.loop.Enqueue(keyOf(policy))
+		if chosen(&policy.Spec) {
+			i.loop.Enqueue(keyOf(policy))
+		}
 	}
 	for _, policy := range i.clusterPolicies.List() {
-		i.loop.Enqueue(keyOf(policy))
+		if chosen(&policy.Spec) {
+			i.loop.Enqueue(keyOf(policy))
+		}
 	}
 }
 
@@ -102,6 +119,7 @@ func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, e
 	own := claimsOf(key, i.claims.List())
 	switch {
 	case policy == nil:
+		i.wanting.Delete(key)
 		return 0, i.sweepOrphans(ctx, key, own)
 	case policy.GetDeletionTimestamp() != nil:
 		return 0, i.cleanUp(ctx, key, policy, own)
@@ -145,6 +163,12 @@ func (i *issuer) carryOut(ctx context.Context, policy client.Object, plan plan) 
 			return nil, err
 		}
 	}
+	// This comes before the look for room, so that no claim can go unnoticed between the two.
+	if len(plan.unserved) > 0 {
+		i.wanting.Store(keyOf(policy), nil)
+	} else {
+		i.wanting.Delete(keyOf(policy))
+	}
 	issuing := len(plan.unserved) > 0 && i.hasRoom(keyOf(policy), plan.layer, i.claims.List())
 	if !i.NoCleanup && (issuing || len(plan.keep) > 0) {
 		policy, err = loop.Patch(ctx, i.client, policy, func(policy client.Object) { controllerutil.AddFinalizer(policy, Finalizer) })
@@ -178,16 +202,4 @@ func (i *issuer) tend(ctx context.Context, key policyKey, plan plan, view claims
 		}
 	}
 	return next, nil
-}
-
-func (i *issuer) liveClaims(ctx context.Context) ([]*placementv1alpha1.ClusterClaim, error) {
-	list := &placementv1alpha1.ClusterClaimList{}
-	if err := i.client.List(ctx, list); err != nil {
-		return nil, err
-	}
-	all := make([]*placementv1alpha1.ClusterClaim, len(list.Items))
-	for n := range list.Items {
-		all[n] = &list.Items[n]
-	}
-	return all, nil
 }

@@ -73,27 +73,25 @@ func (i *issuer) hasRoom(key policyKey, layer layer, all []*placementv1alpha1.Cl
 }
 
 // issue creates at most one claim; its event brings the policy back for the next.
-// It plans again from a live list, because a cache may lack a claim made a moment ago.
 func (i *issuer) issue(ctx context.Context, key policyKey, cached plan) error {
-	all, err := i.liveClaims(ctx)
-	if err != nil {
+	var name string
+	var unserved []selection.Demand
+	if allowed, err := i.confirm(ctx, func(all []*placementv1alpha1.ClusterClaim) bool {
+		own := claimsOf(key, all)
+		if name = freeName(all, key.claimName); i.PlainNames {
+			name = freeName(own, key.plainClaimName)
+		}
+		unserved = i.plan(cached.layer, cached.demands, own).unserved
+		return len(unserved) > 0 && i.hasRoom(key, cached.layer, all)
+	}); !allowed {
 		return err
-	}
-	own := claimsOf(key, all)
-	unserved := i.plan(cached.layer, cached.demands, own).unserved
-	if len(unserved) == 0 || !i.hasRoom(key, cached.layer, all) {
-		return nil
-	}
-	name := freeName(all, key.claimName)
-	if i.PlainNames {
-		name = freeName(own, key.plainClaimName)
 	}
 	claim := &placementv1alpha1.ClusterClaim{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{countedAnnotation: strings.Join(unserved[0].Counting, ",")}},
 		Spec:       placementv1alpha1.ClusterClaimSpec{PlacementPolicyRef: key.reference(), ClusterSelectorTerms: unserved[0].Terms, ClusterProviderClassName: cached.layer.className()},
 	}
 	key.label(claim)
-	if err := i.client.Create(ctx, claim); !i.PlainNames || !apierrors.IsAlreadyExists(err) {
+	if err := i.create(ctx, claim); !i.PlainNames || !apierrors.IsAlreadyExists(err) {
 		return err
 	}
 	return nil

@@ -39,9 +39,12 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 				l.Enqueue(after.Name)
 			}
 		})
-	fleet := claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, func() {
+	fleet := claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, func(before, after *clusterv1beta1.MemberCluster) {
 		for _, claim := range cached.List() {
-			l.Enqueue(claim.Name)
+			// A new cluster moves the marker of every claim.
+			if before == nil || (after != nil && (before.UID != after.UID || selection.Matches(claim.Spec.ClusterSelectorTerms, after))) {
+				l.Enqueue(claim.Name)
+			}
 		}
 	})
 	return l.Start(ctx, func(ctx context.Context, name string) (time.Duration, error) {

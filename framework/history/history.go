@@ -101,6 +101,20 @@ type Cell struct {
 	// Actors gives the roles that each program and fake played.
 	Actors   map[string][]string
 	Settings matrix.Settings
+
+	derived []any
+}
+
+// Derive returns what derive makes of a cell. It does that once for each type, so that invariants can share the work.
+func Derive[T any](cell *Cell, derive func(*Cell) T) T {
+	for _, value := range cell.derived {
+		if found, is := value.(T); is {
+			return found
+		}
+	}
+	value := derive(cell)
+	cell.derived = append(cell.derived, value)
+	return value
 }
 
 // Clusters returns the hub's history and then each member's.

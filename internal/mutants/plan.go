@@ -15,15 +15,14 @@ import (
 
 // plan returns a plan for the mutant's one cell. It copies what it changes, since mutants share the options.
 func (m mutant) plan(options framework.Options, original *framework.Contract) (*framework.Plan, error) {
-	contract, definition, subject := *original, *original.Contract, *options.Subject.Subject
-	definition.Scenarios = slices.DeleteFunc(slices.Clone(definition.Scenarios), func(s *matrix.Scenario) bool { return !strings.HasPrefix(m.cell+"/", s.ID+"/") })
-	contract.Contract, subject.Processes = &definition, slices.Clone(subject.Processes)
+	contract, subject := *original, *options.Subject.Subject
+	subject.Processes = slices.Clone(subject.Processes)
 	role := contract.Clause(m.clause).Role
 	if a, ours := actorFor(role); ours {
 		a.cast(&subject)
 	}
 	if role == "placer" {
-		contract.CRDs = slices.Concat(contract.CRDs, placementCRDs(options.Contracts, &definition))
+		contract.CRDs = slices.Concat(contract.CRDs, placementCRDs(options.Contracts, contract.Contract))
 	}
 	if m.published {
 		subject.CRDs = "bundled:as-published"
@@ -43,12 +42,9 @@ func (m mutant) plan(options framework.Options, original *framework.Contract) (*
 			}
 		}
 	}
-	// The subject's other processes refer to the settings of the contracts that are left out.
-	for _, other := range options.Contracts {
-		definition.Settings = other.Settings.With(definition.Settings)
-	}
-	options.Contracts, options.Subject.Subject = []*framework.Contract{&contract}, &subject
-	options.Filter.Cells, options.Thorough = []string{m.cell}, m.thorough
+	options.Contracts, options.Subject.Subject = slices.Clone(options.Contracts), &subject
+	options.Contracts[slices.Index(options.Contracts, original)] = &contract
+	options.Filter.Contracts, options.Filter.Cells, options.Thorough = []string{contract.Name}, []string{m.cell}, m.thorough
 	plan, err := framework.NewPlan(options)
 	if err == nil && len(plan.Cases) != 1 {
 		err = fmt.Errorf("%s names %d cells, not one", m.cell, len(plan.Cases))

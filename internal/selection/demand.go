@@ -76,6 +76,16 @@ func Demands(spec *placementv1alpha1.PolicySpec, clusters []*clusterv1beta1.Memb
 	return demands, nil
 }
 
+// Concerns reports whether any selector of a policy matches a cluster. If none does, the cluster has no bearing on its Demands.
+func Concerns(spec *placementv1alpha1.PolicySpec, cluster *clusterv1beta1.MemberCluster) bool {
+	for i := range spec.ClusterSelectors {
+		if Matches(spec.ClusterSelectors[i].Terms, cluster) {
+			return true
+		}
+	}
+	return len(spec.ClusterSelectors) == 0
+}
+
 func demandOf(selector placementv1alpha1.ClusterSelector) (Demand, error) {
 	demand := Demand{Terms: selector.Terms, MayClaim: selector.WhenUnfulfilled != placementv1alpha1.KeepSearching, Required: 1}
 	for _, term := range selector.Terms {

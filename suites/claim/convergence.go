@@ -14,8 +14,8 @@ import (
 )
 
 // unfinishedWork looks at the last state alone. It asks nothing of a fake, which a scenario may be holding back.
-func unfinishedWork(s *story) (breaches []history.Breach) {
-	last, gate := s.worlds[len(s.worlds)-1], s.gate(time.Now())
+func unfinishedWork(s *chronicle) (breaches []history.Breach) {
+	last, gate := s.last(), s.gate(time.Now())
 	add := func(role, clause, seen string) {
 		if actor := s.Player(role); clause != "" && actor != "" && actor != history.FakeName(role) {
 			breaches = append(breaches, history.Breach{Clause: clause, Author: actor, Seen: seen})
@@ -41,7 +41,7 @@ func unfinishedWork(s *story) (breaches []history.Breach) {
 	return breaches
 }
 
-func (s *story) lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
+func (s *chronicle) lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
 	p := w.policyOf(c)
 	if p == nil {
 		return clauseNoOrphan, "has outlived its policy"
@@ -53,7 +53,7 @@ func (s *story) lingering(c *claim, w world, gate selection.Gate) (clause, fault
 		return clauseNoLongerAsked, "has terms that its policy no longer asks for"
 	case !slices.ContainsFunc(demands, selection.Demand.WantsClaim) && !overlaps(p, w, gate):
 		return clauseWithdraws, "stands although its selector is satisfied"
-	case s.hasDelivered(c, p, demands):
+	case s.storyOf(c).hasDelivered(c, p, demands):
 		return clauseRotates, "has brought its cluster, and stands in the way of the next claim"
 	case newest != nil && (markerOf(c) == nil || markerOf(c).Before(newest)):
 		return clauseMarker, "has a marker older than the newest cluster"
@@ -66,9 +66,9 @@ func (s *story) hasDelivered(c *claim, p *policy, demands []selection.Demand) bo
 	name, completed := completedWith(c)
 	counts := func(d selection.Demand) bool { return d.Counts(name) }
 	born := s.born[c.UID]
-	since, at := s.Hub.SinceRest(born)
+	since, at := s.hub.SinceRest(born)
 	return completed && slices.ContainsFunc(demands, counts) && !slices.ContainsFunc(s.worlds[since:born+1], func(w world) bool {
-		earlier, _ := demandsFor(c, p, w.fleet(), s.gate(at))
+		earlier, _ := demandsFor(c, p, w.fleet(), s.whole.gate(at))
 		return slices.ContainsFunc(earlier, counts)
 	})
 }
@@ -99,7 +99,7 @@ func unanswered(c *claim, w world) (clause, fault string) {
 	return "", ""
 }
 
-func (s *story) awaitsClaim(p *policy, w world, gate selection.Gate) bool {
+func (s *chronicle) awaitsClaim(p *policy, w world, gate selection.Gate) bool {
 	if p.DeletionTimestamp != nil || len(w.claims) >= s.Settings.Int("claimsPerFleet") || w.hasClaim(p) {
 		return false
 	}

@@ -12,14 +12,10 @@ import (
 	"github.com/fleetproof/fleetproof/internal/selection"
 )
 
-func (s *story) issues() []claimEvent {
-	return slices.DeleteFunc(s.claimEvents(), func(e claimEvent) bool { return e.before != nil || e.Author == history.Scenario })
-}
-
 // needlessClaims pairs each recent policy with each recent fleet, as the issuer has a cache for each.
 func needlessClaims(s *story) (breaches []history.Breach) {
 	for _, e := range s.issues() {
-		since, _ := s.Hub.SinceRest(e.index)
+		since, _ := s.hub.SinceRest(e.index)
 		recent := s.worlds[since : e.index+1]
 		breach, justified := e.breach(clauseNoNeedless, "issued %s for a policy that does not exist", e.Name()), false
 		for _, w := range recent {
@@ -27,7 +23,7 @@ func needlessClaims(s *story) (breaches []history.Breach) {
 			if p == nil {
 				continue
 			}
-			switch demands, valid := demandsFor(e.after, p, nil, s.gate(e.At)); {
+			switch demands, valid := demandsFor(e.after, p, nil, s.whole.gate(e.At)); {
 			case !valid:
 				breach = e.breach(clauseInvalidPolicy, "issued %s for a policy that cannot be evaluated", e.Name())
 			case len(demands) == 0:
@@ -49,8 +45,8 @@ func needlessClaims(s *story) (breaches []history.Breach) {
 
 // mayIssue also allows the FEP's reading, in which a cluster counts for only one of the selectors that it matches.
 func (s *story) mayIssue(c *claim, p *policy, w world, at time.Time) bool {
-	all, _ := selection.Demands(&p.Spec, w.fleet(), s.gate(at))
-	own, _ := demandsFor(c, p, w.fleet(), s.gate(at))
+	all, _ := selection.Demands(&p.Spec, w.fleet(), s.whole.gate(at))
+	own, _ := demandsFor(c, p, w.fleet(), s.whole.gate(at))
 	return slices.ContainsFunc(own, func(demand selection.Demand) bool {
 		demand.Counting = slices.DeleteFunc(demand.Counting, func(name string) bool {
 			return slices.ContainsFunc(all, func(other selection.Demand) bool { return other.Index != demand.Index && other.Counts(name) })
@@ -61,36 +57,43 @@ func (s *story) mayIssue(c *claim, p *policy, w world, at time.Time) bool {
 
 func overPolicyLimit(s *story) (breaches []history.Breach) {
 	for _, e := range s.issues() {
-		if count, limit := len(s.worlds[e.index+1].siblings(e.after)), s.Settings.Int("claimsPerPolicy"); count > limit {
+		if count, limit := len(s.worlds[e.index+1].siblings(e.after)), s.whole.Settings.Int("claimsPerPolicy"); count > limit {
 			breaches = append(breaches, e.breach(clausePolicyLimit, "issued %s, making %d claims for a policy whose limit is %d", e.Name(), count, limit))
 		}
 	}
 	return breaches
 }
 
-func overFleetLimit(s *story) (breaches []history.Breach) {
-	for _, e := range s.issues() {
-		if count, limit := len(s.worlds[e.index+1].claims), s.Settings.Int("claimsPerFleet"); count > limit {
+func overFleetLimit(c *chronicle) (breaches []history.Breach) {
+	count, limit := 0, c.Settings.Int("claimsPerFleet")
+	for _, e := range claimEventsIn(c.entries) {
+		if e.before == nil {
+			count++
+		} else if e.after == nil {
+			count--
+		}
+		if e.isIssue() && count > limit {
 			breaches = append(breaches, e.breach(clauseFleetLimit, "issued %s, making %d claims in a fleet whose limit is %d", e.Name(), count, limit))
 		}
 	}
 	return breaches
 }
 
-func wrongMarkers(s *story) (breaches []history.Breach) {
-	for _, e := range s.claimEvents() {
-		was, is := markerOf(e.before), markerOf(e.after)
-		if e.after == nil || was.Equal(is) {
-			continue
+func wrongMarkers(c *chronicle) (breaches []history.Breach) {
+	// A cluster that has gone since still vouches for the marker.
+	var newest *metav1.Time
+	var weighed int
+	for _, e := range claimEventsIn(c.entries) {
+		for ; weighed < e.index; weighed++ {
+			if next := c.entries[weighed].cluster; next != nil && (newest == nil || newest.Before(&next.CreationTimestamp)) {
+				newest = &next.CreationTimestamp
+			}
 		}
-		// A cluster that has gone since still vouches for the marker.
-		vouched := slices.ContainsFunc(s.worlds[:e.index+1], func(w world) bool {
-			newest := selection.Newest(w.fleet())
-			return newest != nil && !newest.Before(is)
-		})
-		if was != nil && (is == nil || is.Before(was)) {
+		switch was, is := markerOf(e.before), markerOf(e.after); {
+		case e.after == nil || was.Equal(is):
+		case was != nil && (is == nil || is.Before(was)):
 			breaches = append(breaches, e.breach(clauseMarker, "moved the marker of %s back from %s to %s", e.Name(), showTime(was), showTime(is)))
-		} else if !vouched {
+		case newest == nil || newest.Before(is):
 			breaches = append(breaches, e.breach(clauseMarker, "set the marker of %s to %s, when no cluster is that new", e.Name(), showTime(is)))
 		}
 	}
@@ -98,11 +101,11 @@ func wrongMarkers(s *story) (breaches []history.Breach) {
 }
 
 // writeLoops finds a field that the issuer keeps setting and clearing while nobody else writes anything.
-func writeLoops(s *story) (breaches []history.Breach) {
+func writeLoops(c *chronicle) (breaches []history.Breach) {
 	const tooOften = 10
 	flips := map[string]int{}
-	for _, version := range s.versions {
-		if !s.Plays(version.Author, roleIssuer) {
+	for _, version := range c.Hub.Versions {
+		if !c.Plays(version.Author, roleIssuer) {
 			clear(flips)
 			continue
 		}

@@ -2,9 +2,9 @@ package claim
 
 import (
 	"fmt"
-	"slices"
 
-	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/internal/selection"
 )
@@ -16,7 +16,7 @@ func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
 		if earlier, was := completedWith(e.before); !completed || (was && earlier == name) {
 			continue
 		}
-		since, _ := s.Hub.SinceRest(e.index)
+		since, _ := s.hub.SinceRest(e.index)
 		fault := "does not exist"
 		for _, w := range s.worlds[since : e.index+1] {
 			if named := w.cluster(name); named != nil && selection.AnyMatchesLabels(e.after.Spec.ClusterSelectorTerms, named.Labels) {
@@ -33,8 +33,8 @@ func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
 	return breaches
 }
 
-func revokedCompletions(s *story) (breaches []history.Breach) {
-	for _, e := range s.claimEvents() {
+func revokedCompletions(c *chronicle) (breaches []history.Breach) {
+	for _, e := range claimEventsIn(c.entries) {
 		earlier, was := completedWith(e.before)
 		if name, is := completedWith(e.after); was && e.after != nil && (!is || name != earlier) {
 			breaches = append(breaches, e.breach(clauseFinal, "undid the completion of %s with cluster %q", e.Name(), earlier))
@@ -44,9 +44,9 @@ func revokedCompletions(s *story) (breaches []history.Breach) {
 }
 
 // strayAnswers finds a write that was sent before the claim that it changed was even asked for.
-func strayAnswers(s *story) (breaches []history.Breach) {
-	for _, e := range s.claimEvents() {
-		if e.before != nil && s.Plays(e.Author, roleProvisioner) && e.Sent.Before(s.versions[s.born[e.before.UID]].Sent) {
+func strayAnswers(c *chronicle) (breaches []history.Breach) {
+	for _, e := range claimEventsIn(c.entries) {
+		if e.before != nil && c.Plays(e.Author, roleProvisioner) && e.Sent.Before(c.born[e.before.UID].Sent) {
 			breaches = append(breaches, e.breach(clauseOwnClaim, "changed %s with a write that was meant for an earlier claim of that name", e.Name()))
 		}
 	}
@@ -55,17 +55,19 @@ func strayAnswers(s *story) (breaches []history.Breach) {
 
 // extraClusters counts, since from outside nothing ties a cluster to its claim until that is completed.
 // A cluster that the provisioner has deleted again is not held against it.
-func extraClusters(s *story, clause string) (breaches []history.Breach) {
-	events := s.claimEvents()
-	for i, version := range s.versions {
-		if version.Kind != clusterv1beta1.KindMemberCluster || version.Change != history.Created || version.Author == history.Scenario {
-			continue
-		}
-		claims := slices.DeleteFunc(slices.Clone(events), func(e claimEvent) bool { return e.before != nil || e.index > i })
-		made := slices.DeleteFunc(s.worlds[i+1].fleet(), func(c *cluster) bool { return s.byHand(c.UID) || c.DeletionTimestamp != nil })
-		if len(made) > len(claims) {
-			seen := fmt.Sprintf("%s created %s, making %d clusters for %d claims", version.Author, version.Name(), len(made), len(claims))
-			breaches = append(breaches, history.Breach{Clause: clause, Author: version.Author, Seen: seen})
+func extraClusters(c *chronicle, clause string) (breaches []history.Breach) {
+	claims, made := 0, map[types.UID]bool{}
+	for _, e := range c.entries {
+		switch {
+		case e.claim != nil && e.Change == history.Created:
+			claims++
+		case e.cluster != nil && e.Deletes():
+			delete(made, e.cluster.UID)
+		case e.cluster != nil && e.Change == history.Created && e.Author != history.Scenario:
+			if made[e.cluster.UID] = true; len(made) > claims {
+				seen := fmt.Sprintf("%s created %s, making %d clusters for %d claims", e.Author, e.Name(), len(made), claims)
+				breaches = append(breaches, history.Breach{Clause: clause, Author: e.Author, Seen: seen})
+			}
 		}
 	}
 	return breaches

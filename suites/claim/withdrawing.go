@@ -13,7 +13,7 @@ func earlyWithdrawals(clause string) func(*story) []history.Breach {
 	return func(s *story) (breaches []history.Breach) {
 		for _, e := range s.claimEvents() {
 			// An admin may delete any claim, and the issuer any that it did not issue.
-			if !e.Deletes() || e.Author == history.Scenario || s.byHand(e.before.UID) {
+			if !e.isWithdrawal() || s.whole.byHand(e.before.UID) {
 				continue
 			}
 			if breach := s.weigh(e).judge(); breach.Clause == clause {
@@ -41,9 +41,9 @@ type withdrawal struct {
 // weigh leaves out the states from before the claim was needed: caches only move forward,
 // and the author had seen that need when it issued the claim.
 func (s *story) weigh(e claimEvent) withdrawal {
-	since, at := s.Hub.SinceRest(e.index)
+	since, at := s.hub.SinceRest(e.index)
 	born := s.born[e.before.UID]
-	w := withdrawal{claimEvent: e, story: s, gate: s.gate(at), since: since, claims: s.worlds[max(since, born+1) : e.index+1]}
+	w := withdrawal{claimEvent: e, story: s, gate: s.whole.gate(at), since: since, claims: s.worlds[max(since, born+1) : e.index+1]}
 	asks := func(p *policy) bool { return p != nil && len(w.indexes(p)) > 0 }
 	for _, earlier := range slices.Backward(s.worlds[:born+1]) {
 		w.issuedFor = earlier.policyOf(e.before)
@@ -84,7 +84,7 @@ func (w withdrawal) judge() history.Breach {
 	switch {
 	case w.justified(w.gate):
 		return history.Breach{}
-	case w.hasRecentNamesake() && w.Delivered < w.story.versions[w.story.born[w.before.UID]].Revision:
+	case w.hasRecentNamesake() && w.Delivered < w.story.hub.Versions[w.story.born[w.before.UID]].Revision:
 		// Its watch had not shown it this claim yet, so whatever its reason, it meant the earlier one.
 		return wrongClaim
 	case w.justified(raw) && (!w.preEmpted() || w.lackedAtFirst(raw)):
@@ -150,7 +150,7 @@ func (w withdrawal) preEmpted() bool {
 }
 
 func (w withdrawal) hasRecentNamesake() bool {
-	return slices.ContainsFunc(w.story.versions[w.since:w.index], func(version history.Version) bool {
+	return slices.ContainsFunc(w.story.hub.Versions[w.since:w.index], func(version history.Version) bool {
 		return version.Change == history.Removed && version.Name() == w.Name()
 	})
 }

@@ -1,20 +1,16 @@
 package claim
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
-	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/internal/selection"
 )
@@ -33,87 +29,37 @@ type world struct {
 	clusters map[types.UID]*cluster
 }
 
-// story is a history in the contract's own types. worlds[i] is the state before Versions[i].
-type story struct {
-	*history.Cell
-	versions []history.Version
-	worlds   []world
-	// born gives the index of the version that created each object.
-	born map[types.UID]int
+func emptyWorld() world {
+	return world{map[types.UID]*policy{}, map[types.UID]*claim{}, map[types.UID]*cluster{}}
 }
 
-func invariant(name, expected string, judge func(*story) []history.Breach) framework.Invariant {
-	return framework.Invariant{Name: name, Expected: expected, Judge: func(cell *history.Cell) []history.Breach {
-		s, err := tell(cell)
-		if err != nil {
-			// With no author this makes the cell an error, and so never a pass.
-			return []history.Breach{{Seen: err.Error()}}
-		}
-		return judge(s)
-	}}
+// apply changes the world in place.
+func (w world) apply(e entry) {
+	put(w.policies, e, e.policy)
+	put(w.claims, e, e.claim)
+	put(w.clusters, e, e.cluster)
 }
 
-func tell(cell *history.Cell) (*story, error) {
-	s := &story{Cell: cell, versions: cell.Hub.Versions, worlds: []world{{}}, born: map[types.UID]int{}}
-	for i, version := range s.versions {
-		if version.Change == history.Created {
-			s.born[version.Object.GetUID()] = i
-		}
-		var err error
-		next := s.worlds[i]
-		switch version.Kind {
-		case placementv1alpha1.KindPlacementPolicy, placementv1alpha1.KindClusterPlacementPolicy:
-			next.policies, err = with(next.policies, version)
-		case placementv1alpha1.KindClusterClaim:
-			next.claims, err = with(next.claims, version)
-		case clusterv1beta1.KindMemberCluster:
-			next.clusters, err = with(next.clusters, version)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s does not fit its type: %w", version.Name(), err)
-		}
-		s.worlds = append(s.worlds, next)
+func put[T any](objects map[types.UID]*T, e entry, object *T) {
+	if e.Change == history.Removed && object != nil {
+		delete(objects, e.Object.GetUID())
+	} else if object != nil {
+		objects[e.Object.GetUID()] = object
 	}
-	return s, nil
 }
 
-func with[T any](objects map[types.UID]*T, version history.Version) (map[types.UID]*T, error) {
-	changed, uid := map[types.UID]*T{}, version.Object.GetUID()
-	maps.Copy(changed, objects)
-	if version.Change == history.Removed {
-		delete(changed, uid)
-		return changed, nil
+// after returns the next world, and leaves this one as it is.
+func (w world) after(e entry) world {
+	switch {
+	case e.policy != nil:
+		w.policies = maps.Clone(w.policies)
+	case e.claim != nil:
+		w.claims = maps.Clone(w.claims)
+	case e.cluster != nil:
+		w.clusters = maps.Clone(w.clusters)
 	}
-	changed[uid] = new(T)
-	return changed, runtime.DefaultUnstructuredConverter.FromUnstructured(version.Object.Object, changed[uid])
-}
-
-// claimEvent is a version of a claim. before is nil when it was created, and after when it was removed.
-type claimEvent struct {
-	history.Version
-	index         int
-	before, after *claim
-}
-
-func (s *story) claimEvents() []claimEvent {
-	var events []claimEvent
-	for i, version := range s.versions {
-		if uid := version.Object.GetUID(); version.Kind == placementv1alpha1.KindClusterClaim {
-			events = append(events, claimEvent{version, i, s.worlds[i].claims[uid], s.worlds[i+1].claims[uid]})
-		}
-	}
-	return events
-}
-
-func (e claimEvent) breach(clause, format string, arguments ...any) history.Breach {
-	return history.Breach{Clause: clause, Author: e.Author, Seen: e.Author + " " + fmt.Sprintf(format, arguments...)}
-}
-
-// byHand reports whether a step made the object. Anyone may make a claim, for any reason.
-func (s *story) byHand(uid types.UID) bool { return s.versions[s.born[uid]].Author == history.Scenario }
-
-func (s *story) gate(at time.Time) selection.Gate {
-	return selection.Gate{Timeout: s.Settings.Duration("heartbeatTimeout"), Now: at}
+	w.apply(e)
+	return w
 }
 
 func (w world) fleet() []*cluster { return slices.Collect(maps.Values(w.clusters)) }
@@ -137,10 +83,17 @@ func (w world) cluster(name string) *cluster {
 	return nil
 }
 
-func refersTo(c *claim, p *policy) bool {
+// owner is what a claim's reference names: a policy, in any of its lives.
+type owner struct{ kind, namespace, name string }
+
+func ownerOf(c *claim) owner {
 	reference := c.Spec.PlacementPolicyRef
-	return reference.Kind == p.Kind && reference.Namespace == p.Namespace && reference.Name == p.Name
+	return owner{reference.Kind, reference.Namespace, reference.Name}
 }
+
+func asOwner(p *policy) owner { return owner{p.Kind, p.Namespace, p.Name} }
+
+func refersTo(c *claim, p *policy) bool { return ownerOf(c) == asOwner(p) }
 
 // policyOf returns the policy that a claim names, or nil if that is gone or going.
 func (w world) policyOf(c *claim) *policy {
@@ -158,11 +111,7 @@ func (w world) hasClaim(p *policy) bool {
 
 // siblings returns the claims that name the same policy as c does, c included.
 func (w world) siblings(c *claim) []*claim {
-	own := c.Spec.PlacementPolicyRef
-	return slices.DeleteFunc(slices.Collect(maps.Values(w.claims)), func(other *claim) bool {
-		reference := other.Spec.PlacementPolicyRef
-		return reference.Kind != own.Kind || reference.Namespace != own.Namespace || reference.Name != own.Name
-	})
+	return slices.DeleteFunc(slices.Collect(maps.Values(w.claims)), func(other *claim) bool { return ownerOf(other) != ownerOf(c) })
 }
 
 // demandsFor returns the selectors of a policy that have a claim's terms. It returns false for an invalid policy.

@@ -22,14 +22,14 @@ type Fleet struct {
 	gate     selection.Gate
 }
 
-// WatchFleet calls changed whenever a cluster changes in a way that could alter a selection.
+// WatchFleet calls changed, as loop.Watch does, for each event that could alter a selection.
 // A zero timeout means KubeFleet's.
-func WatchFleet[K comparable](l *loop.Loop[K], rawMatch bool, timeout time.Duration, changed func()) *Fleet {
+func WatchFleet[K comparable](l *loop.Loop[K], rawMatch bool, timeout time.Duration, changed func(before, after *clusterv1beta1.MemberCluster)) *Fleet {
 	fleet := &Fleet{gate: selection.Gate{Open: rawMatch, Timeout: cmp.Or(timeout, selection.DefaultTimeout)}}
 	fleet.clusters = loop.Watch(l, &clusterv1beta1.MemberCluster{}, &clusterv1beta1.MemberClusterList{},
 		func(before, after *clusterv1beta1.MemberCluster) {
 			if before == nil || after == nil || !fleet.selectsAlike(before, after) {
-				changed()
+				changed(before, after)
 			}
 		})
 	return fleet

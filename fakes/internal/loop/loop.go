@@ -29,6 +29,9 @@ type Loop[K comparable] struct {
 	running   sync.WaitGroup
 	working   atomic.Bool
 	done      chan struct{}
+	// enqueued holds when each key in the queue was last put there, and asked that of the key being reconciled.
+	enqueued sync.Map
+	asked    time.Time
 }
 
 // New returns a loop with no watches.
@@ -42,7 +45,13 @@ func New[K comparable](config *rest.Config) (*Loop[K], error) {
 }
 
 // Enqueue asks for a key to be reconciled.
-func (l *Loop[K]) Enqueue(key K) { l.queue.Add(key) }
+func (l *Loop[K]) Enqueue(key K) {
+	l.enqueued.Store(key, time.Now())
+	l.queue.Add(key)
+}
+
+// Asked is when the key that is being reconciled was last enqueued, or else when its pass began. Only the reconciler may call it.
+func (l *Loop[K]) Asked() time.Time { return l.asked }
 
 // Idle reports whether no key is queued or being reconciled.
 func (l *Loop[K]) Idle() bool { return l.queue.Len() == 0 && !l.working.Load() }
@@ -78,6 +87,10 @@ func (l *Loop[K]) work(ctx context.Context, log logr.Logger, reconcile Reconcile
 			return
 		}
 		l.working.Store(true)
+		l.asked = time.Now()
+		if at, enqueued := l.enqueued.LoadAndDelete(key); enqueued {
+			l.asked = at.(time.Time)
+		}
 		if again, err := reconcile(ctx, key); err != nil {
 			log.Error(err, "reconcile failed", "key", key)
 			l.queue.AddRateLimited(key)

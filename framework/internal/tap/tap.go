@@ -44,6 +44,7 @@ type Tap struct {
 	actors   map[string]*Actor
 	faults   []*Fault
 	requests []Request
+	served   int
 	writing  map[*Request]chan struct{}
 	guard    *guard
 }
@@ -121,7 +122,14 @@ func (t *Tap) Requests(ctx context.Context) ([]Request, error) {
 func (t *Tap) Reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.requests = nil
+	t.requests, t.served = nil, 0
+}
+
+// Served counts the requests of every sort since Reset.
+func (t *Tap) Served() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.served
 }
 
 func (t *Tap) rewrite(r *httputil.ProxyRequest) {
@@ -132,6 +140,7 @@ func (t *Tap) rewrite(r *httputil.ProxyRequest) {
 func (t *Tap) serve(w http.ResponseWriter, r *http.Request) {
 	t.mu.Lock()
 	actor := t.actors[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")]
+	t.served++
 	t.mu.Unlock()
 	if actor == nil {
 		writeStatus(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized, "the tap needs the bearer token from this process's kubeconfig")
