@@ -45,7 +45,16 @@ type Cluster struct {
 	ExportLogs func(dir string) error
 
 	// installed names the CRDs that InstallCRDs created.
-	installed []string
+	installed  []string
+	awaitReady func(context.Context) error
+}
+
+// AwaitReady returns at once, except on a cluster from Envtest with Early that is still starting.
+func (c *Cluster) AwaitReady(ctx context.Context) error {
+	if c.awaitReady == nil {
+		return nil
+	}
+	return c.awaitReady(ctx)
 }
 
 // Local reports whether the cluster is a bare API server on this machine: it can reach loopback, and runs no Pod.

@@ -1,22 +1,17 @@
 package clusters
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
-
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/fleetproof/fleetproof/clusters/internal/binaries"
 	"github.com/fleetproof/fleetproof/internal/process"
 )
-
-const startTimeout = 2 * time.Minute
 
 // Envtest runs each cluster as a local kube-apiserver and etcd. The zero value is ready.
 type Envtest struct {
@@ -24,6 +19,9 @@ type Envtest struct {
 	Progress io.Writer
 	// Version is a Kubernetes release such as 1.33 or 1.33.4. Empty means the pinned one.
 	Version string
+	// Early makes Create return once the API server takes an admin's requests. It then idles for a second before it
+	// writes its own RBAC rules, which is time enough to install CRDs. Call Cluster.AwaitReady before anything else.
+	Early bool
 }
 
 // Name returns "envtest".
@@ -44,25 +42,21 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 		etcd.Cut()
 		return nil, err
 	}
-	kill := func() {
-		apiServer.Cut()
-		etcd.Cut()
-	}
+	plane := &controlPlane{etcd: etcd, apiServer: apiServer, started: make(chan struct{})}
 	// Killing the programs is the only way to interrupt envtest's Start.
-	defer context.AfterFunc(ctx, kill)()
-	log := &process.Log{}
-	config, err := startControlPlane(etcd, apiServer, log)
+	defer context.AfterFunc(ctx, plane.kill)()
+	config, err := plane.start(ctx)
+	if err == nil && !e.Early {
+		err = plane.awaitHealth(ctx)
+	}
 	if err != nil {
-		kill()
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return nil, fmt.Errorf("start cluster %s: %w", name, err)
+		plane.kill()
+		return nil, fmt.Errorf("start cluster %s: %w", name, cmp.Or(context.Cause(ctx), err))
 	}
 	return &Cluster{
-		Name: name, Config: config, Delete: func() error { kill(); return nil }, ControllerManager: e.controllerManager,
+		Name: name, Config: config, Delete: func() error { plane.kill(); return nil }, ControllerManager: e.controllerManager, awaitReady: plane.awaitHealth,
 		ExportLogs: func(dir string) error {
-			return errors.Join(os.MkdirAll(dir, 0o750), os.WriteFile(filepath.Join(dir, "kube-apiserver.log"), []byte(log.String()), 0o600))
+			return errors.Join(os.MkdirAll(dir, 0o750), os.WriteFile(filepath.Join(dir, "kube-apiserver.log"), []byte(plane.log.String()), 0o600))
 		},
 	}, nil
 }
@@ -85,39 +79,4 @@ func (e Envtest) leash(ctx context.Context, program, help string) (*process.Leas
 	}
 	// A control plane spends a quarter of its time collecting garbage at Go's default, and has little live data here.
 	return process.NewLeash(path, help, "GOGC=400", "GOMEMLIMIT=1500MiB")
-}
-
-func startControlPlane(etcdLeash, apiServerLeash *process.Leash, log *process.Log) (*rest.Config, error) {
-	etcdLog := &process.Log{}
-	etcd := &envtest.Etcd{Path: etcdLeash.Path(), DataDir: filepath.Join(etcdLeash.Dir, "data"), StartTimeout: startTimeout, Out: etcdLog, Err: etcdLog}
-	// A lone member has only itself to wait for before it elects a leader.
-	etcd.Configure().Set("heartbeat-interval", "10").Set("election-timeout", "100")
-	if err := etcd.Start(); err != nil {
-		return nil, fmt.Errorf("etcd did not start: %w\n%s", err, etcdLog.Tail())
-	}
-
-	server := &envtest.APIServer{
-		Path: apiServerLeash.Path(), CertDir: filepath.Join(apiServerLeash.Dir, "certs"),
-		EtcdURL: etcd.URL, StartTimeout: startTimeout, Out: log, Err: log,
-	}
-	if err := os.Mkdir(server.CertDir, 0o700); err != nil {
-		return nil, err
-	}
-	server.Configure().
-		// The watch cache stalls reads of quiet kinds, and answers a CRD's first watch with 429.
-		Set("watch-cache", "false").
-		// Without that cache, compaction would expire the watch of a quiet kind.
-		Set("etcd-compaction-interval", "0").
-		Set("enable-priority-and-fairness", "false").
-		// The default is the host's outward address, and a machine may have none.
-		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
-	if err := server.Start(); err != nil {
-		return nil, fmt.Errorf("kube-apiserver did not start: %w\n%s", err, log.Tail())
-	}
-	plane := &envtest.ControlPlane{APIServer: server, Etcd: etcd}
-	admin, err := plane.AddUser(envtest.User{Name: "fleetproof", Groups: []string{"system:masters"}}, &rest.Config{QPS: -1})
-	if err != nil {
-		return nil, err
-	}
-	return admin.Config(), nil
 }

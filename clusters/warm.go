@@ -68,7 +68,7 @@ func (w Warm) Serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = WriteKubeconfig(file("staged"), "warm", cluster.Config); err == nil {
+	if err = errors.Join(cluster.AwaitReady(ctx), WriteKubeconfig(file("staged"), "warm", cluster.Config)); err == nil {
 		err = os.Rename(file("staged"), file(warmKubeconfig))
 	}
 	if err == nil {

@@ -28,6 +28,7 @@ func (s *stage) tearDown(ctx context.Context) error {
 	for _, t := range s.trials {
 		for _, fault := range t.faults {
 			fault.Lift()
+			s.watchman.stir()
 		}
 	}
 	faults := []error{s.dismissFakes()}
@@ -116,6 +117,7 @@ func (s *stage) clean(ctx context.Context) error {
 				return err
 			}
 		}
+		s.watchman.stir()
 		if _, err := s.tend(ctx); err != nil {
 			return err
 		}
@@ -167,7 +169,6 @@ func (s *stage) sweepSite(ctx context.Context, site *site) error {
 // staysClean does not wait out a subject's timer after cells that ran at once: what it makes late bears their tokens, and troubles no other.
 func (s *stage) staysClean(ctx context.Context) (bool, error) {
 	if len(s.trials) == 1 || s.reactsWithin() == 0 || s.fixedSites()[0].Borrowed {
-		s.watchman.stir()
 		if _, err := s.settle(ctx, nil, 0); err != nil {
 			return false, err
 		}

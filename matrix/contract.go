@@ -195,13 +195,19 @@ func (c *Contract) Owes(role string) bool {
 }
 
 // Clause returns the clause with an id, or the zero value.
-func (c *Contract) Clause(id string) Clause { return find(c.Clauses, c.clauseIDs(), id) }
+func (c *Contract) Clause(id string) Clause {
+	return find(c.Clauses, func(clause Clause) bool { return clause.ID == id })
+}
 
 // Role returns the role with a name, or the zero value.
-func (c *Contract) Role(name string) Role { return find(c.Roles, c.RoleNames(), name) }
+func (c *Contract) Role(name string) Role {
+	return find(c.Roles, func(role Role) bool { return role.Name == name })
+}
 
 // Kind returns the kind with a name, or the zero value.
-func (c *Contract) Kind(name string) Kind { return find(c.Kinds, c.kindNames(), name) }
+func (c *Contract) Kind(name string) Kind {
+	return find(c.Kinds, func(kind Kind) bool { return kind.Kind == name })
+}
 
 // RoleNames lists the roles in the contract's order.
 func (c *Contract) RoleNames() []string {
@@ -223,8 +229,8 @@ func namesOf[T any](items []T, nameOf func(T) string) []string {
 	return names
 }
 
-func find[T any](items []T, names []string, name string) (found T) {
-	if i := slices.Index(names, name); i >= 0 {
+func find[T any](items []T, wanted func(T) bool) (found T) {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
 		found = items[i]
 	}
 	return found

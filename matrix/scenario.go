@@ -128,7 +128,7 @@ func parseScenario(source document, contracts []*Contract) (*Scenario, *Contract
 	if err := errors.Join(scenario.Position.Known("contract", contractName, names), scenario.Position.checkName("name", name)); err != nil {
 		return nil, nil, err
 	}
-	contract := find(contracts, names, contractName)
+	contract := contracts[slices.Index(names, contractName)]
 	for _, other := range contract.Scenarios {
 		if other.ID == scenario.ID {
 			return nil, nil, scenario.Position.Errorf("scenario %s is already defined at %s", scenario.ID, other.Position)

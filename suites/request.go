@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
@@ -90,6 +91,11 @@ func (r Request) options(subject func([]*framework.Contract) (framework.Subject,
 	}
 	if options.Topology, options.Backend, err = r.Clusters(); err != nil {
 		return options, err
+	}
+	if warm, isLocal := options.Backend.(clusters.Warm); isLocal {
+		// A worker waits for the rest once it has set the cluster up.
+		warm.Early = true
+		options.Backend = warm
 	}
 	options.Subject, err = subject(options.Contracts)
 	options.Subject.CRDFolder = r.CRDs

@@ -115,7 +115,8 @@ func (s *Set) isGone(ctx context.Context, object *unstructured.Unstructured) (bo
 	}
 	unstructured.RemoveNestedField(live.Object, "spec", "finalizers")
 	if err := s.client.SubResource("finalize").Update(ctx, live); !apierrors.IsConflict(err) {
-		return false, err
+		// With nothing else to hold it, that write removes it.
+		return len(live.GetFinalizers()) == 0, err
 	}
 	return false, nil
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -68,14 +69,15 @@ func Start(ctx context.Context, admin *rest.Config, from *tap.Tap, kinds []matri
 	r.metadata = metadata.NewForConfigOrDie(admin)
 	r.lifetime, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	from.Reset()
+	var following errgroup.Group
 	for _, kind := range kinds {
-		if kind.Transient {
-			continue
+		if !kind.Transient {
+			following.Go(func() error { return r.follow(ctx, kind) })
 		}
-		if err := r.follow(ctx, kind); err != nil {
-			r.stop()
-			return nil, err
-		}
+	}
+	if err := following.Wait(); err != nil {
+		r.stop()
+		return nil, err
 	}
 	return r, nil
 }
