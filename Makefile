@@ -38,7 +38,8 @@ mutants:
 
 bench:
 	go test -run '^$$' -bench . -benchtime 2000x ./framework/internal/tap
-	go test -run '^$$' -bench Quick -benchtime 5x ./test/e2e
+	go test -run '^$$' -bench Quick -benchtime 5x -timeout 0 ./test/e2e
+	go test -run '^$$' -bench Scale -benchtime 1x -timeout 0 ./test/e2e
 	go test -run '^$$' -bench Whole -benchtime 1x -timeout 0 ./test/e2e
 
 soak: build

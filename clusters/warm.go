@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -17,16 +18,17 @@ import (
 	"github.com/fleetproof/fleetproof/clusters/internal/binaries"
 )
 
-// Warm is Envtest, except that it lends out a control plane that Serve keeps running, to one borrower at a time.
+// Warm is Envtest, except that it lends out the control planes that Serve keeps running, each to one borrower at a time.
 type Warm struct{ Envtest }
 
-// The files of a warm control plane. Its server holds serverLock, and a borrower holds borrowLock.
+// The server holds serverLock. Each control plane has a folder in planesDir, in which a borrower holds borrowLock.
 // The file soiled stays behind when a borrower did not live to clean up.
 const (
 	serverLock     = "server.lock"
+	warmProcess    = "pid"
+	planesDir      = "planes"
 	borrowLock     = "borrow.lock"
 	warmKubeconfig = "kubeconfig"
-	warmProcess    = "pid"
 	soiled         = "soiled"
 )
 
@@ -35,22 +37,30 @@ func (w Warm) files() (func(name string) string, error) {
 	return func(name string) string { return filepath.Join(dir, name) }, err
 }
 
-// Serving reports whether a warm control plane is ready.
-func (w Warm) Serving() bool {
+// Planes returns how many warm control planes are ready.
+func (w Warm) Planes() int { return len(w.planes()) }
+
+func (w Warm) planes() (dirs []string) {
 	file, err := w.files()
 	if err != nil {
-		return false
+		return nil
 	}
-	if _, err := os.Stat(file(warmKubeconfig)); err != nil {
-		return false
+	entries, _ := os.ReadDir(file(planesDir))
+	if len(entries) == 0 {
+		return nil
 	}
 	lock := flock.New(file(serverLock))
-	free, err := lock.TryRLock()
-	return errors.Join(err, lock.Unlock()) == nil && !free
+	if free, err := lock.TryRLock(); errors.Join(err, lock.Unlock()) != nil || free {
+		return nil
+	}
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Join(file(planesDir), entry.Name()))
+	}
+	return dirs
 }
 
-// Serve keeps a control plane running until the context ends.
-func (w Warm) Serve(ctx context.Context) error {
+// Serve keeps a number of control planes running until the context ends.
+func (w Warm) Serve(ctx context.Context, planes int) error {
 	file, err := w.files()
 	if err != nil {
 		return err
@@ -60,24 +70,27 @@ func (w Warm) Serve(ctx context.Context) error {
 		return cmp.Or(err, errors.New("a warm control plane is already running"))
 	}
 	defer func() { _ = lock.Unlock() }()
-	forget := func() error { return errors.Join(os.RemoveAll(file(warmKubeconfig)), os.RemoveAll(file(soiled))) }
+	staged := file("staged")
+	forget := func() error { return errors.Join(os.RemoveAll(file(planesDir)), os.RemoveAll(staged)) }
 	if err := errors.Join(forget(), os.WriteFile(file(warmProcess), []byte(strconv.Itoa(os.Getpid())), 0o600)); err != nil {
 		return err
 	}
-	cluster, err := w.Envtest.Create(ctx, "warm")
-	if err != nil {
-		return err
+	w.Early = false
+	made, err := CreateAll(ctx, w.Envtest, slices.Repeat([]string{"warm"}, planes)...)
+	for i, cluster := range made {
+		dir := filepath.Join(staged, strconv.Itoa(i+1))
+		err = errors.Join(err, os.MkdirAll(dir, 0o700), WriteKubeconfig(filepath.Join(dir, warmKubeconfig), cluster.Name, cluster.Config))
 	}
-	if err = errors.Join(cluster.AwaitReady(ctx), WriteKubeconfig(file("staged"), "warm", cluster.Config)); err == nil {
-		err = os.Rename(file("staged"), file(warmKubeconfig))
+	if err == nil {
+		err = os.Rename(staged, file(planesDir))
 	}
 	if err == nil {
 		<-ctx.Done()
 	}
-	return errors.Join(err, forget(), cluster.Delete())
+	return errors.Join(err, forget(), DeleteAll(made...))
 }
 
-// Stop ends the warm control plane, and reports whether there was one.
+// Stop ends the warm control planes, and reports whether there were any.
 func (w Warm) Stop(ctx context.Context) (bool, error) {
 	file, err := w.files()
 	if err != nil {
@@ -100,37 +113,42 @@ func (w Warm) Stop(ctx context.Context) (bool, error) {
 	return true, err
 }
 
-// Create lends out the warm control plane if it is free and clean, and otherwise starts one.
+// Create lends out a warm control plane that is free and clean, and otherwise starts one.
 func (w Warm) Create(ctx context.Context, name string) (*Cluster, error) {
-	file, err := w.files()
-	if err != nil || !w.Serving() {
-		return w.Envtest.Create(ctx, name)
+	for _, dir := range w.planes() {
+		if cluster, err := w.borrow(ctx, dir); cluster != nil {
+			cluster.Name = name
+			return cluster, nil
+		} else if err != nil && w.Progress != nil {
+			_, _ = fmt.Fprintf(w.Progress, "Not using the warm control plane: %v. Run fleetproof down and fleetproof up for a new one.\n", err)
+		}
 	}
-	lock := flock.New(file(borrowLock))
-	if held, _ := lock.TryLock(); !held {
-		return w.Envtest.Create(ctx, name)
+	return w.Envtest.Create(ctx, name)
+}
+
+// borrow returns neither a cluster nor an error when another has borrowed it.
+func (w Warm) borrow(ctx context.Context, dir string) (*Cluster, error) {
+	lock, marker := flock.New(filepath.Join(dir, borrowLock)), filepath.Join(dir, soiled)
+	if held, err := lock.TryLock(); !held {
+		return nil, err
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", file(warmKubeconfig))
-	if _, absent := os.Stat(file(soiled)); err == nil && absent == nil {
+	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(dir, warmKubeconfig))
+	if _, absent := os.Stat(marker); err == nil && absent == nil {
 		err = errors.New("an earlier run left objects on it")
 	}
 	if err == nil {
 		config.QPS = -1
-		err = errors.Join(reach(ctx, config), os.WriteFile(file(soiled), nil, 0o600))
+		err = errors.Join(reach(ctx, config), os.WriteFile(marker, nil, 0o600))
 	}
 	if err != nil {
-		if w.Progress != nil {
-			_, _ = fmt.Fprintf(w.Progress, "Not using the warm control plane: %v. Run fleetproof down and fleetproof up for a new one.\n", err)
-		}
-		_ = lock.Unlock()
-		return w.Envtest.Create(ctx, name)
+		return nil, errors.Join(err, lock.Unlock())
 	}
-	cluster := &Cluster{Name: name, Config: config, Borrowed: true, ControllerManager: w.controllerManager}
+	cluster := &Cluster{Config: config, Borrowed: true, ControllerManager: w.controllerManager}
 	cluster.Delete = func() error {
 		if cluster.Soiled {
 			return lock.Unlock()
 		}
-		return errors.Join(os.RemoveAll(file(soiled)), lock.Unlock())
+		return errors.Join(os.RemoveAll(marker), lock.Unlock())
 	}
 	return cluster, nil
 }

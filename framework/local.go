@@ -49,7 +49,12 @@ func (s *stage) runLocally(ctx context.Context, p *program) (runner, error) {
 	if err != nil {
 		return runner{}, err
 	}
-	return runner{ended: running.Exit, end: func(grace time.Duration) error { running.Stop(grace); return nil }}, nil
+	return runner{ended: running.Exit, end: func(grace time.Duration) error {
+		if running.Stop(grace) {
+			s.plan.seen.remark(fmt.Sprintf("Process %s did not exit within %s of SIGTERM, and was killed.", p.spec.Name, grace))
+		}
+		return nil
+	}}, nil
 }
 
 // provide saves the files that a program needs, and adds the references that name them.

@@ -34,7 +34,7 @@ func (t *trial) measure() (doubts []string) {
 func summarizeLatency(name string, samples []time.Duration) reports.Latency {
 	slices.Sort(samples)
 	percentile := func(percent int) float64 {
-		return samples[(len(samples)*percent+99)/100-1].Round(100 * time.Microsecond).Seconds()
+		return float64(samples[(len(samples)*percent+99)/100-1].Round(100*time.Microsecond).Microseconds()) / 1e6
 	}
 	return reports.Latency{
 		Name: name, Samples: len(samples),

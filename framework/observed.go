@@ -20,6 +20,13 @@ type observed struct {
 	// digests holds, for each contract, the digest of its CRDs as the clusters served them.
 	digests map[string]string
 	access  map[string]reports.Access
+	remarks []string
+}
+
+func (o *observed) remark(texts ...string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.remarks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.remarks, texts))))
 }
 
 func (o *observed) note(sites []*site) {
@@ -65,6 +72,7 @@ func (o *observed) describe(report *reports.Report) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	report.Run.KubernetesVersion, report.Run.Clusters, report.Subject.Access = o.version, slices.Clone(o.clusters), nil
+	report.Subject.Remarks = o.remarks
 	for _, name := range slices.Sorted(maps.Keys(o.access)) {
 		report.Subject.Access = append(report.Subject.Access, o.access[name])
 	}
@@ -81,6 +89,7 @@ func (p *Plan) Learn(report *reports.Report) {
 			note(request)
 		}
 	}
+	p.seen.remark(report.Subject.Remarks...)
 	p.seen.mu.Lock()
 	defer p.seen.mu.Unlock()
 	if p.seen.version = cmp.Or(p.seen.version, report.Run.KubernetesVersion); len(report.Run.Clusters) > len(p.seen.clusters) {

@@ -38,6 +38,11 @@ func (s *stage) tearDown(ctx context.Context) error {
 		spent = spent || t.unsettles() || t.isMeasurement() || (t.result.Outcome != reports.Passed && t.result.Outcome != reports.KnownGap && !t.vacuous)
 	}
 	s.departed.Store(nil)
+	for _, p := range s.worker.running() {
+		if p.log.Cut() {
+			s.plan.seen.remark(fmt.Sprintf("Process %s flooded its log, of which only the end is kept.", p.spec.Name))
+		}
+	}
 	if spent && s.subject().StripFinalizers {
 		faults = append(faults, s.worker.stopPrograms(0, everyProgram))
 	}

@@ -79,6 +79,14 @@ steps:
 	g.Expect(wait, err).To(And(HaveField("Eventually.Target.Name", "$(1+1)-2"), HaveField("Name", "step-2"), HaveField("Position.Line", 17)))
 }
 
+func TestCopiesAreNumberedFromOne(t *testing.T) {
+	g := NewWithT(t)
+	_, scripts, err := load(*claimContract(t), scenarioHead+"let: {many: 2}\nsteps:\n  - {given: {fixture: member, with: {name: c$(copy)}}, copies: $(many)}")
+	g.Expect(err).NotTo(HaveOccurred())
+	creates := HaveField("Create.Object", HaveKey("metadata"))
+	g.Expect(scripts[0].Steps).To(HaveExactElements(creates, HaveField("Eventually.Target.Name", "c1"), creates, HaveField("Eventually.Target.Name", "c2")))
+}
+
 func TestBadScenarios(t *testing.T) {
 	const check = "\n  - never: {kind: ClusterClaim}"
 	step := func(text string) string { return scenarioHead + "steps:\n  - " + text + check }
@@ -118,6 +126,12 @@ func TestBadScenarios(t *testing.T) {
 		{step("tell: {role: provisioner, do: Release}"), `mine.yaml:7: unknown role under fakes "provisioner"`},
 		{step("fault: {role: issuer, do: HoldWatch}"), `mine.yaml:7: unknown kind ""`},
 		{step("never: {kind: ClusterClaim, name: $(saved.ghost.metadata.name)}"), `mine.yaml:7: unknown saved object "ghost"`},
+		{step("{create: {fixture: policy}, copies: 0}"), "mine.yaml:7: copies is from 1 to 10000, not 0"},
+		{step("{create: {fixture: policy}, copies: many}"), "mine.yaml:7: "},
+		{step("{settle: {}, copies: 2}"), "mine.yaml:7: copies goes with create"},
+		{step("{given: {fixture: member}, copies: 6000}"), "the cell has more than 10000 steps"},
+		{step("create: {fixture: policy, with: {name: $(copy)}}"), "mine.yaml:7: $(copy): no such attribute"},
+		{"#" + strings.Repeat("x", 4<<20), "4 MiB"},
 		{step("lift: lag"), `mine.yaml:7: unknown fault "lag"`},
 	} {
 		_, _, err := load(*contract, test[0])
@@ -175,10 +189,16 @@ func FuzzLoaders(f *testing.F) {
 	contract := claimContract(f)
 	f.Add(subjectHead)
 	f.Add(scenarioHead + "axes: {a: [1, 2]}\nfakes: {member-agent: {}}\nsteps:\n  - given: {fixture: member, with: {name: c$(a)}}\n  - fault: {role: issuer, do: Crash}")
+	f.Add("apiVersion: fleetproof/v1\nkind: Topology\nhub: {context: a}\nmembers: [{name: b, url: 'https://b'}]")
+	f.Add("apiVersion: fleetproof/v1\nkind: Contract\nname: c\nversion: '1'\ntitle: t\nkinds: [{apiVersion: v1, kind: K, resource: ks}]\nroles: [{name: r, reads: [K]}]\n" +
+		"clauses: [{id: R-1, role: r, level: MUST, source: s, text: t}]\ninvariants: [{name: i, clause: R-1, kind: K, expected: e, rule: 'true'}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		_, subjectErr := matrix.ParseSubject(matrix.File{Name: "mine.yaml", Text: []byte(text)}, contract)
+		file := matrix.File{Name: "mine.yaml", Text: []byte(text)}
+		_, subjectErr := matrix.ParseSubject(file, contract)
+		_, topologyErr := matrix.ParseTopology(file)
+		_, contractErr := matrix.ParseContract(file)
 		_, _, scenarioErr := load(*contract, text)
-		for _, err := range []error{subjectErr, scenarioErr} {
+		for _, err := range []error{subjectErr, topologyErr, contractErr, scenarioErr} {
 			if err != nil {
 				NewWithT(t).Expect(err.Error()).To(MatchRegexp(`^mine\.yaml:\d+: `))
 			}

@@ -68,6 +68,7 @@ func mergeRuns(shards []shard) *Report {
 		}
 		run.KubernetesVersion = cmp.Or(run.KubernetesVersion, s.Run.KubernetesVersion)
 		run.Clusters = union(run.Clusters, s.Run.Clusters)
+		merged.Subject.Remarks = union(merged.Subject.Remarks, s.Subject.Remarks)
 		merged.Subject.Access = mergeAccess(merged.Subject.Access, s.Subject.Access)
 	}
 	run.DurationSeconds, run.Error = ended.Sub(run.StartedAt).Round(time.Millisecond).Seconds(), strings.Join(faults, "\n")

@@ -29,6 +29,8 @@ type Subject struct {
 	Binaries []Binary `json:"binaries,omitempty"`
 	// Access holds the rights of each process that ran behind the tap.
 	Access []Access `json:"access,omitempty"`
+	// Remarks name each process that had to be killed or whose log had to be cut. They bear on no verdict.
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 // Access says with which rights a process ran.

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -112,7 +113,7 @@ func (r *Report) Summary() string {
 	for _, latency := range r.latencies() {
 		fmt.Fprintf(&text, "%s: %s\n", latency.Name, latency.Value)
 	}
-	for _, notice := range r.notices() {
+	for _, notice := range slices.Concat(r.Subject.Remarks, r.notices()) {
 		text.WriteString(notice + "\n")
 	}
 	if r.Run.Error != "" {

@@ -94,6 +94,7 @@ func (r *Report) facts() []fact {
 	for _, access := range r.Subject.Access {
 		facts = append(facts, fact{"Access of " + access.Process, strings.TrimSpace(access.rights() + " " + strings.Join(access.Forbidden, "; "))})
 	}
+	facts = append(facts, fact{"Remarks", strings.Join(r.Subject.Remarks, " ")})
 	return slices.DeleteFunc(append(facts, r.latencies()...), func(f fact) bool { return f.Value == "" })
 }
 

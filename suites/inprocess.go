@@ -18,6 +18,9 @@ import (
 // the controller takes the place of the process that plays the role.
 func Verify(t testing.TB, role string, controller framework.Controller, request Request) *reports.Report {
 	t.Helper()
+	if request.Out != "" {
+		defer unlockOut(request.Out)
+	}
 	plan, err := request.begin(func() (*framework.Plan, error) {
 		options, err := request.options(func(contracts []*framework.Contract) (framework.Subject, error) {
 			return inProcessSubject(request.Subject, t.Name(), role, controller, contracts)

@@ -115,21 +115,28 @@ func (r Request) Plan() (*framework.Plan, error) {
 // unless they ask for more, since two copies of it may not get along.
 func (r Request) Workers() int {
 	const most = 4
-	if r.Parallel == 0 && r.Debugger == nil && cmp.Or(r.Backend, DefaultBackend) == DefaultBackend && slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) &&
-		r.Filter.Label == "" && len(r.Filter.Cells)+len(r.Filter.Scenarios) == 0 {
+	switch {
+	case r.Parallel > 0 || r.Debugger != nil || cmp.Or(r.Backend, DefaultBackend) != DefaultBackend || !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)):
+		return max(r.Parallel, 1)
+	case r.Filter.Label == "" && len(r.Filter.Cells)+len(r.Filter.Scenarios) == 0:
 		// Cells spend much of their time waiting for silence.
 		return min(runtime.NumCPU()+1, most)
 	}
-	return max(r.Parallel, 1)
+	// A few cells are not worth starting another control plane for.
+	return max(clusters.Warm{Envtest: clusters.Envtest{Version: r.KubernetesVersion}}.Planes(), 1)
 }
 
 // Begin is Plan for a run that is about to start. It first removes any older report from Out,
-// and then writes one in which nothing has run, which is what a killed run leaves.
+// and then writes one in which nothing has run, which is what a killed run leaves. Until this process ends, no other can begin a run there.
 func (r Request) Begin() (*framework.Plan, error) { return r.begin(r.Plan) }
 
 func (r Request) begin(makePlan func() (*framework.Plan, error)) (*framework.Plan, error) {
 	if r.Out != "" {
-		if err := reports.Reset(r.Out); err != nil {
+		err := lockOut(r.Out)
+		if err == nil {
+			err = reports.Reset(r.Out)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("prepare the output folder: %w", err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 
 	"github.com/fleetproof/fleetproof/clusters"
 )
+
+// mostPlanes bounds a slip of the finger: each takes some 300 MB.
+const mostPlanes = 16
 
 func bindWarm(command *cobra.Command) *clusters.Warm {
 	warm := &clusters.Warm{Envtest: clusters.Envtest{Progress: os.Stderr}}
@@ -25,23 +29,28 @@ func upCommand() *cobra.Command {
 	command := &cobra.Command{Use: "up", Short: "Keep a control plane warm, for runs on envtest to borrow", Args: cobra.NoArgs}
 	warm := bindWarm(command)
 	foreground := command.Flags().Bool("foreground", false, "stay in the foreground until interrupted")
+	planes := command.Flags().Int("planes", 1, "keep `N` of them, for several workers or member clusters")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if *foreground {
-			return warm.Serve(command.Context())
-		}
-		if !warm.Serving() {
-			if err := detach(command.Context(), warm); err != nil {
+		switch running := warm.Planes(); {
+		case *planes < 1 || *planes > mostPlanes:
+			return fmt.Errorf("--planes is from 1 to %d, not %d", mostPlanes, *planes)
+		case *foreground:
+			return warm.Serve(command.Context(), *planes)
+		case running == 0:
+			if err := detach(command.Context(), warm, *planes); err != nil {
 				return err
 			}
+		case running != *planes && command.Flags().Changed("planes"):
+			return fmt.Errorf("%d are warm already; run fleetproof down first", running)
 		}
-		say(command, "A control plane is warm. fleetproof down ends it.\n")
+		say(command, "Warm control planes: %d. fleetproof down ends them.\n", warm.Planes())
 		return nil
 	}
 	return command
 }
 
 // detach starts a server in a session of its own, and returns once it is ready.
-func detach(ctx context.Context, warm *clusters.Warm) error {
+func detach(ctx context.Context, warm *clusters.Warm, planes int) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -52,7 +61,7 @@ func detach(ctx context.Context, warm *clusters.Warm) error {
 		return err
 	}
 	defer func() { _, _ = log.Close(), os.Remove(log.Name()) }()
-	server := exec.Command(self, "up", "--foreground") //nolint:gosec,noctx // It is this program, and has to outlive it.
+	server := exec.Command(self, "up", "--foreground", "--planes", strconv.Itoa(planes)) //nolint:gosec,noctx // It is this program, and has to outlive it.
 	if warm.Version != "" {
 		server.Args = append(server.Args, "--kubernetes-version", warm.Version)
 	}
@@ -62,7 +71,7 @@ func detach(ctx context.Context, warm *clusters.Warm) error {
 	}
 	ctx, ended := context.WithCancel(ctx)
 	go func() { _ = server.Wait(); ended() }()
-	if wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(context.Context) (bool, error) { return warm.Serving(), nil }) != nil {
+	if wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(context.Context) (bool, error) { return warm.Planes() > 0, nil }) != nil {
 		_ = server.Process.Signal(syscall.SIGTERM)
 		output, _ := os.ReadFile(log.Name())
 		return fmt.Errorf("the control plane did not come up:\n%s", output)
@@ -71,7 +80,7 @@ func detach(ctx context.Context, warm *clusters.Warm) error {
 }
 
 func downCommand() *cobra.Command {
-	command := &cobra.Command{Use: "down", Short: "End the control plane that up started", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "down", Short: "End the control planes that up started", Args: cobra.NoArgs}
 	warm := bindWarm(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		stopped, err := warm.Stop(command.Context())

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ type Log struct {
 	text    []byte
 	scanned int
 	panics  []string
+	dropped int
 }
 
 // Write appends to the log.
@@ -45,7 +47,7 @@ func (l *Log) Write(text []byte) (int, error) {
 	}
 	if excess := len(l.text) - logLimit; excess > logLimit {
 		l.text = bytes.Clone(l.text[excess:])
-		l.scanned = max(l.scanned-excess, 0)
+		l.scanned, l.dropped = max(l.scanned-excess, 0), l.dropped+excess
 	}
 	return len(text), nil
 }
@@ -54,7 +56,14 @@ func (l *Log) Write(text []byte) (int, error) {
 func (l *Log) Reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.text, l.scanned, l.panics = bytes.Clone(l.text[l.scanned:]), 0, nil
+	l.text, l.scanned, l.panics, l.dropped = bytes.Clone(l.text[l.scanned:]), 0, nil, 0
+}
+
+// Cut reports whether the log has lost its beginning.
+func (l *Log) Cut() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.dropped > 0
 }
 
 // Panics returns the lines that announced a panic.
@@ -68,6 +77,9 @@ func (l *Log) Panics() []string {
 func (l *Log) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.dropped > 0 {
+		return fmt.Sprintf("(the first %d bytes are dropped)\n%s", l.dropped, l.text)
+	}
 	return string(l.text)
 }
 

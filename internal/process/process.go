@@ -1,6 +1,9 @@
 package process
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"io"
 	"net"
 	"os/exec"
@@ -20,6 +23,8 @@ type Command struct {
 	Arguments []string
 	Dir       string
 	Env       []string
+	// Stdout, if set, takes the standard output apart from the rest.
+	Stdout io.Writer
 }
 
 // Start runs the command that prepare returns, and sends all that it prints to output.
@@ -35,7 +40,7 @@ func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Pr
 		return nil, err
 	}
 	cmd := exec.Command(leash.Path(), command.Arguments...) //nolint:gosec,noctx // Running the user's program is the point, and the leash ends it.
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, output, output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, cmp.Or(command.Stdout, output), output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A grandchild that keeps the output open must not hide that the program has ended.
 	cmd.WaitDelay = 100 * time.Millisecond
@@ -49,6 +54,25 @@ func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Pr
 		close(process.done)
 	}()
 	return process, nil
+}
+
+// Run runs a command to its end or the context's. An error holds the last of what it printed.
+func Run(ctx context.Context, command Command) error {
+	log := &Log{}
+	p, err := Start(log, func(string) (Command, error) { return command, nil })
+	if err != nil {
+		return err
+	}
+	defer p.Stop(0)
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-p.done:
+	}
+	if !p.cmd.ProcessState.Success() {
+		return fmt.Errorf("%s\n%s", p.Exit(), log.Tail())
+	}
+	return nil
 }
 
 // Done is closed when the program has ended.
@@ -65,16 +89,19 @@ func (p *Process) Exit() string {
 }
 
 // Stop sends SIGTERM, and after grace kills the whole process group. With no grace it only kills.
-func (p *Process) Stop(grace time.Duration) {
+// It reports whether the program outlasted its grace.
+func (p *Process) Stop(grace time.Duration) (outlasted bool) {
 	if grace > 0 && p.cmd.Process.Signal(syscall.SIGTERM) == nil {
 		select {
 		case <-p.done:
 		case <-time.After(grace):
+			outlasted = true
 		}
 	}
 	_ = p.cmd.Process.Kill()
 	p.leash.Cut()
 	<-p.done
+	return outlasted
 }
 
 // FreeAddress returns a loopback address with a port that nothing listens on.

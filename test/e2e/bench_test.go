@@ -1,71 +1,148 @@
 package e2e_test
 
 import (
+	"bufio"
+	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
 	"testing"
 	"time"
 
+	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetproof/fleetproof/clusters"
-	"github.com/fleetproof/fleetproof/reports"
 )
 
-// timed runs the program to its end, and returns how long that took.
-func timed(b *testing.B, arguments ...string) time.Duration {
-	start := time.Now()
-	output, err := exec.CommandContext(b.Context(), binary, arguments...).CombinedOutput()
-	NewWithT(b).Expect(err).NotTo(HaveOccurred(), "%s", output)
-	return time.Since(start)
+// timing is one run, or the sum of several. inCells lasts from the start of the first cell to the end of the last.
+type timing struct{ whole, toFirstCell, inCells time.Duration }
+
+func (t *timing) add(other timing) {
+	*t = timing{t.whole + other.whole, t.toFirstCell + other.toFirstCell, t.inCells + other.inCells}
+}
+
+var resultLine = regexp.MustCompile(`^(?:passed|known-gap) .* \(([\d.]+s)\)$`)
+
+// timeVerify goes by when each result is printed, so it sees what a user does.
+func timeVerify(b *testing.B, arguments ...string) timing {
+	g, run := NewWithT(b), exec.CommandContext(b.Context(), binary, append([]string{"verify", "--out", b.TempDir()}, arguments...)...)
+	stdout, err := run.StdoutPipe()
+	start, first, last := time.Now(), time.Hour, time.Duration(0)
+	g.Expect(run.Start(), err).To(Succeed())
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if match := resultLine.FindStringSubmatch(lines.Text()); match != nil {
+			took, _ := time.ParseDuration(match[1])
+			last = time.Since(start)
+			first = min(first, last-took)
+		}
+	}
+	g.Expect(run.Wait()).To(Succeed())
+	return timing{time.Since(start), first, last - first}
+}
+
+func reportMeans(b *testing.B, sums map[string]time.Duration) {
+	b.ReportMetric(0, "ns/op")
+	for unit, sum := range sums {
+		b.ReportMetric(sum.Seconds()/float64(b.N), unit)
+	}
 }
 
 func benchmarkVerify(b *testing.B, arguments ...string) {
-	var all, inCells float64
-	for out := b.TempDir(); b.Loop(); {
-		all += timed(b, append([]string{"verify", "--out", out}, arguments...)...).Seconds()
-		report, err := reports.Read(out + "/" + reports.JSONFile)
-		NewWithT(b).Expect(err).NotTo(HaveOccurred())
-		for _, result := range report.Results {
-			inCells += result.DurationSeconds
-		}
+	var sum timing
+	for b.Loop() {
+		sum.add(timeVerify(b, arguments...))
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(all/float64(b.N), "s")
-	// The sum says nothing when cells overlap.
-	if inCells < all {
-		b.ReportMetric(inCells/float64(b.N), "s-in-cells")
-	}
+	reportMeans(b, map[string]time.Duration{"s": sum.whole, "s-in-cells": sum.inCells})
 }
 
-// BenchmarkQuickStart compares a whole run of one cell with the start of a control plane alone.
 func BenchmarkQuickStart(b *testing.B) {
 	g := NewWithT(b)
-	var bare, whole time.Duration
-	for out := b.TempDir(); b.Loop(); {
+	var bare, ours time.Duration
+	for b.Loop() {
 		start := time.Now()
 		cluster, err := clusters.Envtest{}.Create(b.Context(), "bare")
 		bare += time.Since(start)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(cluster.Delete()).To(Succeed())
-		whole += timed(b, "verify", "--out", out, "--cell", "claim/no-owner-reference")
+		ours += timeVerify(b, "--cell", "claim/no-owner-reference").toFirstCell
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(bare.Seconds()/float64(b.N), "s-bare")
-	b.ReportMetric(whole.Seconds()/bare.Seconds(), "times-bare")
+	reportMeans(b, map[string]time.Duration{"s-bare": bare, "s-to-first-cell": ours})
+	b.ReportMetric(ours.Seconds()/bare.Seconds(), "times-bare")
 }
 
-func BenchmarkQuickSpike(b *testing.B) { benchmarkVerify(b, "--label-filter", "spike") }
+// timeUpstream runs the test binary of KubeFleet's own spike, which has to lie in the folder of its package.
+func timeUpstream(b *testing.B, program string) timing {
+	g, file := NewWithT(b), filepath.Join(b.TempDir(), "ginkgo.json")
+	g.Expect(os.Getenv("KUBEBUILDER_ASSETS")).NotTo(BeEmpty(), "set KUBEBUILDER_ASSETS, so that both use the same binaries")
+	run := exec.CommandContext(b.Context(), program, "-ginkgo.json-report", file)
+	run.Dir = filepath.Dir(program)
+	start := time.Now()
+	output, err := run.CombinedOutput()
+	took := timing{whole: time.Since(start)}
+	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	var suites []types.Report
+	text, err := os.ReadFile(file)
+	g.Expect(json.Unmarshal(text, &suites), err).To(Succeed())
+	for _, spec := range suites[0].SpecReports.WithLeafNodeType(types.NodeTypeIt) {
+		took.inCells += spec.RunTime
+	}
+	return took
+}
+
+func BenchmarkQuickSpike(b *testing.B) {
+	program := os.Getenv("KUBEFLEET_SPIKE")
+	var one, two, upstream timing
+	for b.Loop() {
+		one.add(timeVerify(b, "--label-filter", "spike", "--parallel", "1"))
+		two.add(timeVerify(b, "--label-filter", "spike", "--parallel", "2"))
+		if program != "" {
+			upstream.add(timeUpstream(b, program))
+		}
+	}
+	sums := map[string]time.Duration{"s/1-worker": one.whole, "s-in-cells/1-worker": one.inCells, "s/2-workers": two.whole, "s-in-cells/2-workers": two.inCells}
+	if program != "" {
+		sums["s/upstream"], sums["s-in-cells/upstream"] = upstream.whole, upstream.inCells
+	}
+	reportMeans(b, sums)
+}
 
 func BenchmarkQuickWarmLabel(b *testing.B) {
-	if !(clusters.Warm{}).Serving() {
-		timed(b, "up")
-		defer timed(b, "down")
+	// A cache of its own would lack the binaries, and a version of its own spares a developer's warm control plane.
+	version := []string{"--kubernetes-version", "1.34"}
+	for planes := 1; planes <= 2; planes++ {
+		NewWithT(b).Expect(exec.CommandContext(b.Context(), binary, append([]string{"up", "--planes", strconv.Itoa(planes)}, version...)...).Run()).To(Succeed())
+		for _, label := range []string{"ISSUER-19", "core", "eligibility"} {
+			b.Run(label+"/planes="+strconv.Itoa(planes), func(b *testing.B) {
+				// The first run installs the CRDs.
+				timeVerify(b, append(version, "--label-filter", label)...)
+				benchmarkVerify(b, append(version, "--label-filter", label)...)
+			})
+		}
+		NewWithT(b).Expect(exec.CommandContext(b.Context(), binary, append([]string{"down"}, version...)...).Run()).To(Succeed())
 	}
-	// The first run installs the CRDs.
-	timed(b, "verify", "--out", b.TempDir(), "--label-filter", "core")
-	benchmarkVerify(b, "--label-filter", "core")
 }
 
-func BenchmarkWholeClaim(b *testing.B) { benchmarkVerify(b, "--contract", "claim") }
+// benchmarkMake leaves out compiling the suite, which it does first.
+func benchmarkMake(b *testing.B, variables ...string) {
+	verify := func(variables ...string) time.Duration {
+		start := time.Now()
+		output, err := exec.CommandContext(b.Context(), "make", append([]string{"-C", root, "verify-contract", "OUT=" + b.TempDir()}, variables...)...).CombinedOutput()
+		NewWithT(b).Expect(err).NotTo(HaveOccurred(), "%s", output)
+		return time.Since(start)
+	}
+	verify("CELL=claim/generation-stays")
+	var sum time.Duration
+	for b.Loop() {
+		sum += verify(variables...)
+	}
+	reportMeans(b, map[string]time.Duration{"s": sum})
+}
 
-func BenchmarkWholeMatrix(b *testing.B) { benchmarkVerify(b, "--subject", "hardened") }
+func BenchmarkWholeClaim(b *testing.B) { benchmarkMake(b, "CONTRACT=claim") }
+
+func BenchmarkWholeDefault(b *testing.B) { benchmarkMake(b) }
+
+func BenchmarkWholeHardened(b *testing.B) { benchmarkMake(b, "SUBJECT=hardened") }

@@ -1,9 +1,7 @@
 package e2e_test
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -13,12 +11,8 @@ import (
 
 func TestTheSweepFindsWhatTheHappyPathMisses(t *testing.T) {
 	u := newUser(t)
-	u.needsPython()
-	script, err := os.ReadFile(root + "/examples/script-provisioner/provisioner.py")
-	u.Expect(err).NotTo(HaveOccurred())
 	// This name is the same on a retry, but not after a restart.
-	u.write("provisioner.py", strings.Replace(string(script), `"script-" + uid`, `f"s{os.getpid()}-{uid}"`, 1))
-	subject := u.subject("provisioner", "[./provisioner.py]", "")
+	subject := u.script(`"script-" + uid`, `f"s{os.getpid()}-{uid}"`, "")
 	u.Expect(u.verify(1, "--subject", subject, "--cell", "claim/fulfil", "--faults")).To(ContainSubstring("making 2 clusters for 1 claims"))
 	u.Expect(u.outcomes()).To(And(HaveKeyWithValue("claim/fulfil", reports.Passed),
 		HaveKeyWithValue("claim/fulfil+crash-1-provisioner", reports.Failed), HaveKeyWithValue("claim/fulfil+lose-1-provisioner", reports.Passed)))

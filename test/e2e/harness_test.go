@@ -106,6 +106,15 @@ func (u user) outcomes() map[string]reports.Outcome {
 	return outcomes
 }
 
+// script writes a subject that is the example provisioner with one change, and any further top-level keys.
+func (u user) script(old, replacement, more string) string {
+	u.needsPython()
+	text, err := os.ReadFile(root + "/examples/script-provisioner/provisioner.py")
+	u.Expect(string(text), err).To(ContainSubstring(old))
+	u.write("provisioner.py", strings.Replace(string(text), old, replacement, 1))
+	return u.subject("provisioner", "[./provisioner.py]", more)
+}
+
 func (u user) needsPython() {
 	if _, err := exec.LookPath("python3"); err != nil {
 		u.t.Skip("python3 is not installed")

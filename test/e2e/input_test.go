@@ -1,11 +1,8 @@
 package e2e_test
 
 import (
-	"bufio"
-	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -59,29 +56,6 @@ func TestASubjectThatCannotStartPassesNothing(t *testing.T) {
 			u := newUser(t)
 			u.Expect(u.verify(2, "--subject", u.subject("provisioner", `[sh, -c, "`+test.script+`"]`, "budgets: {start: 1s}"))).To(MatchRegexp(test.cause))
 			u.Expect(u.outcomes()).To(HaveEach(BeElementOf(reports.Error, reports.NotRun)))
-		})
-	}
-}
-
-func TestASignalLeavesAPartialReportAndNoProcess(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-		t.Run(signal.String(), func(t *testing.T) {
-			u := newUser(t)
-			cmd := u.command(binary, "verify", "--subject", "hardened", "--label-filter", "issuer", "--out", u.out)
-			stdout, err := cmd.StdoutPipe()
-			u.Expect(cmd.Start(), err).To(Succeed())
-			u.Expect(bufio.NewReader(stdout).ReadString('\n')).To(HavePrefix("passed"))
-			u.Expect(filepath.Glob(u.temp + "/fleetproof-*")).NotTo(BeEmpty())
-			u.Expect(cmd.Process.Signal(signal)).To(Succeed())
-			_, _ = io.Copy(io.Discard, stdout)
-			u.Expect(cmd.Wait()).NotTo(Succeed())
-			report := u.report()
-			u.Expect(report.ExitCode()).To(Equal(2))
-			u.Expect(report.Totals[reports.NotRun]).To(BeNumerically(">", 0))
-			if signal != syscall.SIGKILL {
-				u.Expect(cmd.ProcessState.ExitCode()).To(Equal(2))
-				u.Expect(report).To(And(HaveField("Run.Error", HavePrefix("interrupted")), HaveField("Results", ContainElement(HaveField("Outcome", reports.Passed)))))
-			}
 		})
 	}
 }

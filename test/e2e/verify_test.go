@@ -19,6 +19,8 @@ func TestBothDoorsWriteTheSameReport(t *testing.T) {
 		report := u.report()
 		// The two doors are two programs, and the bundled subjects run whichever one it is.
 		report.Run.StartedAt, report.Run.DurationSeconds, report.Run.HarnessVersion, report.Subject.Binaries = time.Time{}, 0, "", nil
+		// How quickly a process stops depends on the load.
+		report.Subject.Remarks = nil
 		for i := range report.Results {
 			report.Results[i].DurationSeconds, report.Results[i].Timeline = 0, nil
 		}
@@ -29,6 +31,15 @@ func TestBothDoorsWriteTheSameReport(t *testing.T) {
 	u.Expect(fromCLI.Totals).To(And(HaveKeyWithValue(reports.Passed, 8), HaveKeyWithValue(reports.KnownGap, 3)))
 	u.run(0, "make", "verify-contract", "LABEL="+filter, "OUT="+u.out)
 	u.Expect(timeless()).To(Equal(fromCLI))
+}
+
+func TestGinkgoInParallelYieldsOneReport(t *testing.T) {
+	u := newUser(t)
+	// The CLI would compile into the source tree.
+	suite := filepath.Join(u.dir, "suites.test")
+	u.run(0, "go", "test", "-c", "-o", suite, "./suites")
+	u.run(0, "env", "FLEETPROOF_OUT="+u.out, "go", "tool", "ginkgo", "--procs=2", "--label-filter=spike", suite, "--", "-test.run=TestContracts")
+	u.Expect(u.report().Totals).To(And(HaveKeyWithValue(reports.Passed, 17), HaveKeyWithValue(reports.KnownGap, 3), HaveKeyWithValue(reports.NotRun, 0)))
 }
 
 func TestLiteralShowsItsGaps(t *testing.T) {
@@ -154,11 +165,8 @@ steps:
 
 func TestASubjectsFinalizerIsNotStripped(t *testing.T) {
 	u := newUser(t)
-	u.needsPython()
-	script, err := os.ReadFile(root + "/examples/script-provisioner/provisioner.py")
-	u.Expect(err).NotTo(HaveOccurred())
-	u.write("provisioner.py", strings.Replace(string(script), `"metadata": {"name": name,`, `"metadata": {"name": name, "finalizers": ["example.com/billing"],`, 1))
-	u.Expect(u.verify(2, "--subject", u.subject("provisioner", "[./provisioner.py]", "budgets: {cleanup: 1s}"), "--cell", "claim/fulfil")).
+	subject := u.script(`"metadata": {"name": name,`, `"metadata": {"name": name, "finalizers": ["example.com/billing"],`, "budgets: {cleanup: 1s}")
+	u.Expect(u.verify(2, "--subject", subject, "--cell", "claim/fulfil")).
 		To(MatchRegexp(`(?s)objects are left behind after 1s.*MemberCluster script-\S+, finalizers \[example.com/billing\]`))
 }
 

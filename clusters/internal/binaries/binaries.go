@@ -2,12 +2,12 @@
 package binaries
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/fleetproof/fleetproof/internal/process"
 )
 
 // The programs that Find knows.
@@ -150,13 +152,10 @@ func isExecutable(path string) bool {
 
 // run returns a command's standard output, or an error that holds what it printed.
 func run(ctx context.Context, dir string, env []string, name string, arguments ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, name, arguments...) //nolint:gosec // The commands are fixed in this package.
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
+	var output bytes.Buffer
+	err := process.Run(ctx, process.Command{Arguments: append([]string{name}, arguments...), Dir: dir, Env: append(os.Environ(), env...), Stdout: &output})
 	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w\n%s%s", name, arguments[0], err, output, stderr.String())
+		return nil, fmt.Errorf("%s %s: %w\n%s", name, arguments[0], err, output.Bytes())
 	}
-	return output, nil
+	return output.Bytes(), nil
 }

@@ -13,7 +13,7 @@ func fromConda(ctx context.Context, dir, _ string, version pin) error {
 		return errors.New("micromamba is not on PATH")
 	}
 	prefix := filepath.Join(dir, "environment")
-	_, err := run(ctx, dir, nil, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
+	_, err := run(ctx, dir, nil, "micromamba", "create", "--yes", "--prefix", prefix,
 		"--override-channels", "--channel", "conda-forge",
 		"kubernetes-server="+version.kubernetes, "etcd="+condaEtcdVersion)
 	if err != nil {
