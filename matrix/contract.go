@@ -49,6 +49,8 @@ type Contract struct {
 	source      document
 	fixtures    map[string]fixture
 	exploration exploration
+	// combinations counts those of every scenario that has been read.
+	combinations int
 }
 
 // Kind is a kind of Kubernetes object.

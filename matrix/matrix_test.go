@@ -139,6 +139,16 @@ func TestBadScenarios(t *testing.T) {
 	}
 }
 
+func TestAContractHasALimitOnCells(t *testing.T) {
+	g, text := NewWithT(t), ""
+	for i := range 100 {
+		text += strings.Replace(scenarioHead, "mine", fmt.Sprint("s", i), 1) +
+			"axes: {a: &ten [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *ten, c: *ten, d: [1, 2, 3, 4]}\nsteps: [{never: {kind: ClusterClaim}}]\n---\n"
+	}
+	_, _, err := load(*claimContract(t), text)
+	g.Expect(err).To(MatchError("mine.yaml:99: the scenarios of one contract make more than 50000 cells"))
+}
+
 // subjectHead takes lines 1 to 7.
 const subjectHead = "apiVersion: fleetproof/v1\nkind: Subject\nname: acme\nversion: 1.30\nprocesses:\n  - roles: [provisioner]\n    command: [./run, --verbose, True]\n"
 

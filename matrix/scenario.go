@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,13 @@ import (
 	"github.com/fleetproof/fleetproof/matrix/internal/yamlfile"
 )
 
-const maxCells = 5000
+// Limits on a scenario and on a whole contract, both of which count the combinations that make no cell too.
+const (
+	maxCells         = 5000
+	maxContractCells = 50_000
+)
+
+var errTooManyCells = fmt.Errorf("the scenarios of one contract make more than %d cells", maxContractCells)
 
 // Scenario is one YAML test. Each combination of its axes is a Cell.
 type Scenario struct {
@@ -106,7 +113,9 @@ func AddScenarios(file File, contracts ...*Contract) ([]*Scenario, error) {
 	for _, source := range documents {
 		scenario, contract, err := parseScenario(source, contracts)
 		if err != nil {
-			faults = append(faults, err)
+			if faults = append(faults, err); errors.Is(err, errTooManyCells) {
+				break
+			}
 			continue
 		}
 		contract.Scenarios, scenarios = append(contract.Scenarios, scenario), append(scenarios, scenario)
@@ -141,6 +150,9 @@ func (s *Scenario) makeCells(contract *Contract) error {
 	combinations, err := combine(s.source.file, &s.text.Axes)
 	if err != nil {
 		return err
+	}
+	if contract.combinations += len(combinations); contract.combinations > maxContractCells {
+		return s.Position.Errorf("%w", errTooManyCells)
 	}
 	for _, combination := range combinations {
 		cell := &Cell{
