@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,11 +21,9 @@ func (t *trial) judge(ctx context.Context, stepsErr error) (err error) {
 	if t.history, err = t.snapshot(ctx); err != nil {
 		return err
 	}
-	for _, track := range t.tracks {
-		// A write that could not land may be the one that was owed, or the one that would have broken a clause.
-		if i := slices.IndexFunc(track.requests, func(request tap.Request) bool { return request.Outage != "" }); i >= 0 {
-			return fmt.Errorf("cluster %s failed, not the subject: %s", track.Name, track.requests[i].Outage)
-		}
+	// A write that could not land may be the one that was owed, or the one that would have broken a clause.
+	if err := t.stage.outage(); err != nil {
+		return err
 	}
 	t.noteWatches()
 	t.plan.budget.spend(t)
@@ -93,9 +90,6 @@ func (t *trial) uptimeInvariant() Invariant {
 	}}
 }
 
-// machineFault matches what a program says when a port is taken or a disk is full. Its exit is then not held against it.
-var machineFault = regexp.MustCompile(`(?i)address already in use|no space left on device`)
-
 // downtime leaves out a panic that names an object of another cell on the stage than the one with the token. Any other is every cell's.
 func (s *stage) downtime(token string) []history.Breach {
 	others := func(line string) bool {
@@ -110,7 +104,7 @@ func (s *stage) downtime(token string) []history.Breach {
 		}
 		if exit := p.exit(); exit != "" {
 			seen := fmt.Sprintf("%s ended (%s). Its last output:\n%s", p.spec.Name, exit, p.output().Tail())
-			if cause := machineFault.FindString(p.output().String()); cause != "" {
+			if cause := machineFault(p.output()); cause != "" {
 				clause, seen = "", fmt.Sprintf("this machine may be at fault (%s): %s", cause, seen)
 			}
 			breaches = append(breaches, history.Breach{Clause: clause, Author: p.spec.Name, Seen: seen})

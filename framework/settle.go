@@ -142,3 +142,15 @@ func (t *trial) await(ctx context.Context, step matrix.Step, patience time.Durat
 	})
 	return found, err
 }
+
+// linger gives the subject the time to undo what the last steps saw. Under the load of a measurement it
+// may never rest, so there it gets as long as a silence would have to last.
+func (t *trial) linger(ctx context.Context) error {
+	if !t.isMeasurement() {
+		return t.settle(ctx, t.hold())
+	}
+	if err := pause(ctx, max(t.hold(), blindSilence, t.stage.reactsWithin())); err != nil {
+		return err
+	}
+	return t.stage.catchUp(ctx)
+}

@@ -60,6 +60,10 @@ func (s *site) instrument(ctx context.Context, c *Case) (err error) {
 	if s.crds, err = s.install(ctx, s.contract, crds, underTest); err != nil {
 		return err
 	}
+	// What the API server makes as it starts must not pass for the run's.
+	if err := s.AwaitReady(ctx); err != nil {
+		return fmt.Errorf("start cluster %s: %w", s.Name, err)
+	}
 	if s.setup, err = manifest.NewSet(s.Cluster); err != nil {
 		return err
 	}

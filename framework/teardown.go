@@ -81,6 +81,8 @@ func (t *trial) blameTeardown() {
 	for _, breach := range breaches {
 		if breach.Seen = "during teardown, " + breach.Seen; breach.Clause == "" {
 			v.doubts = append(v.doubts, breach.Seen)
+		} else if err := t.stage.outage(); err != nil {
+			v.doubts = append(v.doubts, err.Error()+", and "+breach.Seen)
 		} else {
 			v.add(describeBreach(t.uptimeInvariant(), breach, t.cell.Position), true, "")
 		}

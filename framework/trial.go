@@ -113,10 +113,8 @@ func (t *trial) play(ctx context.Context) error {
 		}
 	}
 	t.liftAll()
-	if !t.isMeasurement() {
-		if err := t.settle(ctx, t.hold()); err != nil {
-			return err
-		}
+	if err := t.linger(ctx); err != nil {
+		return err
 	}
 	for _, step := range t.ends {
 		if err := t.stillTrue(step); err != nil {

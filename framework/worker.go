@@ -169,12 +169,7 @@ func (w *Worker) prepare(ctx context.Context, c *Case) error {
 		return w.stopPrograms(stopGrace, func(p *program) bool { return !slices.Contains(c.processes, p.spec) || p.key != c.processKey(p.spec) })
 	})
 	for _, s := range w.sites {
-		group.Go(func() error {
-			if err := s.AwaitReady(starting); err != nil {
-				return fmt.Errorf("start cluster %s: %w", s.Name, err)
-			}
-			return s.collectGarbage(starting, c.contract, slices.Contains(c.collected, s.place))
-		})
+		group.Go(func() error { return s.collectGarbage(starting, c.contract, slices.Contains(c.collected, s.place)) })
 	}
 	return group.Wait()
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -56,6 +57,8 @@ type issuer struct {
 	servesClasses   bool
 	classes         func() []*placementv1alpha1.ClusterProviderClass
 	ledger          ledger
+	// intruded is set when someone else makes a claim, which the ledger may lack.
+	intruded atomic.Bool
 	// wanting holds the key of each policy that may be waiting for room under the fleet's limit.
 	wanting sync.Map
 }
@@ -84,6 +87,9 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 }
 
 func (i *issuer) claimChanged(before, after *placementv1alpha1.ClusterClaim) {
+	if after != nil && !issuedHere(after) {
+		i.intruded.Store(true)
+	}
 	if key, isPolicy := ownerOf(cmp.Or(after, before)); isPolicy {
 		i.loop.Enqueue(key)
 	}

@@ -18,11 +18,12 @@ type ledger struct {
 // queued when it began, or a backlog would cost a list each. A refusal is final only from a new list, because the event
 // that overturns it may have come already.
 func (i *issuer) confirm(ctx context.Context, allows func(all []*placementv1alpha1.ClusterClaim) bool) (bool, error) {
-	if i.ledger.asOf.After(i.loop.Asked()) && allows(i.ledger.claims) {
+	if !i.intruded.Swap(false) && i.ledger.asOf.After(i.loop.Asked()) && allows(i.ledger.claims) {
 		return true, nil
 	}
 	began, list := time.Now(), &placementv1alpha1.ClusterClaimList{}
 	if err := i.client.List(ctx, list); err != nil {
+		i.ledger = ledger{}
 		return false, err
 	}
 	i.ledger = ledger{asOf: began}

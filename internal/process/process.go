@@ -43,7 +43,10 @@ func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Pr
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, cmp.Or(command.Stdout, output), output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A grandchild that keeps the output open must not hide that the program has ended.
-	cmd.WaitDelay = 100 * time.Millisecond
+	if cmd.WaitDelay = 100 * time.Millisecond; command.Stdout != nil {
+		// Output that is read as data must not be cut short on a busy machine.
+		cmd.WaitDelay = 10 * time.Second
+	}
 	if err := cmd.Start(); err != nil {
 		leash.Cut()
 		return nil, err

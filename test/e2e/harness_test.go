@@ -18,6 +18,9 @@ import (
 
 const root = "../.."
 
+// cold names the default release in full, so that a run borrows no control plane that a developer keeps warm.
+const cold = "--kubernetes-version=1.34.3"
+
 var binary string
 
 func TestMain(m *testing.M) {

@@ -40,7 +40,7 @@ func TestAFullDiskIsNoVerdict(t *testing.T) {
 	const cell = "claim/generation-stays"
 	u.verify(0, "--cell", cell)
 	limited := func(blocks string) string {
-		return u.run(2, "sh", "-c", `ulimit -f "$0" && exec "$@"`, blocks, binary, "verify", "--out", u.out, "--cell", cell)
+		return u.run(2, "sh", "-c", `ulimit -f "$0" && exec "$@"`, blocks, binary, "verify", cold, "--out", u.out, "--cell", cell)
 	}
 	u.Expect(limited("1")).To(ContainSubstring("file too large"))
 	u.Expect(filepath.Glob(u.out+"/*")).To(ConsistOf(HaveSuffix("/.fleetproof")), "neither the older report nor a part of the new one")
@@ -57,7 +57,7 @@ func TestAStoreThatFillsUpUnderTheSubjectIsNotItsFailure(t *testing.T) {
     except OSError:
         sys.exit(time.sleep(600))
     uid = claim`, "budgets: {patience: 100ms, settle: 2s}\nreactsWithin: 1s")
-	u.Expect(u.run(2, "env", "ETCD_QUOTA_BACKEND_BYTES=8000000", binary, "verify", "--out", u.out, "--subject", subject, "--cell", "claim/fulfil")).
+	u.Expect(u.run(2, "env", "ETCD_QUOTA_BACKEND_BYTES=8000000", binary, "verify", cold, "--out", u.out, "--subject", subject, "--cell", "claim/fulfil")).
 		To(ContainSubstring("cluster hub failed, not the subject: etcdserver: mvcc: database space exceeded"))
 	u.Expect(u.outcomes()).To(HaveEach(reports.Error))
 }

@@ -26,12 +26,12 @@ func whileInstalling(u user, start func([]string, ...string)) {
 }
 
 func whileStarting(u user, start func([]string, ...string)) {
-	start(nil, "--cell", "claim/fulfil")
+	start(nil, cold, "--cell", "claim/fulfil")
 	u.awaitFile(u.temp + "/fleetproof-*/certs/apiserver.crt")
 }
 
 func amongCells(u user, start func([]string, ...string)) {
-	start(nil, "--subject", "hardened", "--label-filter", "issuer")
+	start(nil, cold, "--subject", "hardened", "--label-filter", "issuer")
 	u.awaitFile(u.out + "/cells/claim/*/result.json")
 }
 

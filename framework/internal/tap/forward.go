@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"hash/maphash"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httputil"
 	"path"
-	"regexp"
 	"sync"
 	"time"
 
@@ -100,7 +98,8 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	reply, err := t.send(t.outgoing(ctx, r, body))
-	request.Status, request.Outage = reply.status, outage(reply, err)
+	request.Status = reply.status
+	t.noteOutage(reply, err)
 	if err != nil || !request.Applied() || (request.Verb == VerbDelete && request.Name == "") {
 		return reply, err
 	}
@@ -114,19 +113,6 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 		request.Removed = t.isGone(ctx, r, request)
 	}
 	return reply, nil
-}
-
-// storageError matches how the API server passes on an error from etcd, such as that its disk is full.
-var storageError = regexp.MustCompile(`(etcdserver|rpc error): [^"\x00-\x1f]*`)
-
-// outage leaves out other errors of the server's, which a webhook or a malformed request can cause.
-func outage(reply answer, err error) string {
-	if err != nil && !errors.Is(err, context.Canceled) {
-		return err.Error()
-	} else if reply.status < http.StatusInternalServerError {
-		return ""
-	}
-	return string(storageError.Find(reply.body))
 }
 
 // isGone asks, because the answer to a write looks the same whether or not that write let the object go.

@@ -41,9 +41,6 @@ type Request struct {
 	// Fault is what the tap did to the request.
 	Fault matrix.Effect `json:"fault,omitempty"`
 
-	// Outage is how the cluster itself failed the request, if it did.
-	Outage string `json:"outage,omitempty"`
-
 	// UID and Revision come from the answer to a write of one of the contract's kinds.
 	UID      string `json:"uid,omitempty"`
 	Revision uint64 `json:"revision,omitempty"`

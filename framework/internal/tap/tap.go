@@ -45,6 +45,7 @@ type Tap struct {
 	faults   []*Fault
 	requests []Request
 	served   int
+	outage   string
 	writing  map[*Request]chan struct{}
 	guard    *guard
 }
@@ -122,7 +123,7 @@ func (t *Tap) Requests(ctx context.Context) ([]Request, error) {
 func (t *Tap) Reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.requests, t.served = nil, 0
+	t.requests, t.served, t.outage = nil, 0, ""
 }
 
 // Served counts the requests of every sort since Reset.

@@ -1,6 +1,7 @@
 package tap_test
 
 import (
+	"fmt"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -47,7 +48,7 @@ func newRig(t *testing.T, admin *rest.Config, encoding string) rig {
 
 func TestTap(t *testing.T) {
 	admin := testcluster.Start(t).Config
-	for name, test := range map[string]func(rig){"authors": authors, "watch faults": watchFaults, "request faults": requestFaults, "tokens": tokens} {
+	for name, test := range map[string]func(rig){"authors": authors, "watch faults": watchFaults, "request faults": requestFaults, "tokens": tokens, "outages": outages} {
 		for _, encoding := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf} {
 			t.Run(name+" in "+encoding, func(t *testing.T) { test(newRig(t, admin, encoding)) })
 		}
@@ -186,4 +187,16 @@ func tokens(r rig) {
 	r.Expect(api.List(r.t.Context(), metav1.ListOptions{})).NotTo(BeNil())
 	actor.Leave()
 	r.Expect(errorOf(api.List(r.t.Context(), metav1.ListOptions{}))).To(Satisfy(apierrors.IsUnauthorized))
+}
+
+func outages(r rig) {
+	_, api := r.join("greedy")
+	// The API server limits only the values, so long keys reach etcd's limit.
+	huge := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "huge-"}, Data: map[string]string{}}
+	for i := range 7000 {
+		huge.Data[fmt.Sprintf("%0250d", i)] = ""
+	}
+	_, err := api.Create(r.t.Context(), huge, metav1.CreateOptions{})
+	r.Expect(err).To(MatchError(MatchRegexp("etcdserver: |rpc error: ")))
+	r.Expect(r.tap.Outage()).To(BeEmpty())
 }
