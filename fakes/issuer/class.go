@@ -35,9 +35,7 @@ func (i *issuer) watchClasses(ctx context.Context) error {
 	err := i.client.List(ctx, &placementv1alpha1.ClusterProviderClassList{}, client.Limit(1))
 	if err == nil {
 		i.classes = loop.Watch(i.loop, &placementv1alpha1.ClusterProviderClass{}, &placementv1alpha1.ClusterProviderClassList{},
-			func(_, _ *placementv1alpha1.ClusterProviderClass) {
-				i.enqueue(func(*placementv1alpha1.PolicySpec) bool { return true })
-			}).List
+			func(_, _ *placementv1alpha1.ClusterProviderClass) { i.enqueueAll() }).List
 		i.servesClasses = true
 	}
 	if apierrors.IsNotFound(err) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,9 +52,9 @@ type issuer struct {
 	loop            *loop.Loop[policyKey]
 	client          client.Client
 	fleet           *claims.Fleet
-	claims          loop.Cache[*placementv1alpha1.ClusterClaim]
-	policies        loop.Cache[*placementv1alpha1.PlacementPolicy]
-	clusterPolicies loop.Cache[*placementv1alpha1.ClusterPlacementPolicy]
+	claims          loop.Indexed[*placementv1alpha1.ClusterClaim]
+	policies        loop.Indexed[*placementv1alpha1.PlacementPolicy]
+	clusterPolicies loop.Indexed[*placementv1alpha1.ClusterPlacementPolicy]
 	servesClasses   bool
 	classes         func() []*placementv1alpha1.ClusterProviderClass
 	ledger          ledger
@@ -75,10 +76,13 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 	}
 	i := &issuer{Options: options, loop: l, client: l.Client}
 	i.policies = loop.Watch(l, &placementv1alpha1.PlacementPolicy{}, &placementv1alpha1.PlacementPolicyList{},
-		func(before, after *placementv1alpha1.PlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
+		func(before, after *placementv1alpha1.PlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) }).IndexBy(anchorsOf)
 	i.clusterPolicies = loop.Watch(l, &placementv1alpha1.ClusterPlacementPolicy{}, &placementv1alpha1.ClusterPlacementPolicyList{},
-		func(before, after *placementv1alpha1.ClusterPlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) })
-	i.claims = loop.Watch(l, &placementv1alpha1.ClusterClaim{}, &placementv1alpha1.ClusterClaimList{}, i.claimChanged)
+		func(before, after *placementv1alpha1.ClusterPlacementPolicy) { l.Enqueue(keyOf(cmp.Or(after, before))) }).IndexBy(anchorsOf)
+	i.claims = loop.Watch(l, &placementv1alpha1.ClusterClaim{}, &placementv1alpha1.ClusterClaimList{}, i.claimChanged).
+		IndexBy(func(claim *placementv1alpha1.ClusterClaim) []string {
+			return []string{claim.Spec.PlacementPolicyRef.Name}
+		})
 	i.fleet = claims.WatchFleet(l, options.RawMatch, options.HeartbeatTimeout, i.clusterChanged)
 	if err := i.watchClasses(ctx); err != nil {
 		return nil, err
@@ -101,28 +105,35 @@ func (i *issuer) claimChanged(before, after *placementv1alpha1.ClusterClaim) {
 }
 
 func (i *issuer) clusterChanged(before, after *clusterv1beta1.MemberCluster) {
-	i.enqueue(func(spec *placementv1alpha1.PolicySpec) bool {
-		// A new cluster moves the marker of every claim.
-		return before == nil || after == nil || before.UID != after.UID || selection.Concerns(spec, before) || selection.Concerns(spec, after)
-	})
+	// A new cluster moves the marker of every claim.
+	if before == nil || after == nil || before.UID != after.UID {
+		i.enqueueAll()
+		return
+	}
+	anchors := slices.Concat(selection.ClusterAnchors(before.Labels), selection.ClusterAnchors(after.Labels))
+	enqueue(i.loop, i.policies.Under(anchors...))
+	enqueue(i.loop, i.clusterPolicies.Under(anchors...))
 }
 
-func (i *issuer) enqueue(chosen func(*placementv1alpha1.PolicySpec) bool) {
-	for _, policy := range i.policies.List() {
-		if chosen(&policy.Spec) {
-			i.loop.Enqueue(keyOf(policy))
-		}
+func (i *issuer) enqueueAll() {
+	enqueue(i.loop, i.policies.List())
+	enqueue(i.loop, i.clusterPolicies.List())
+}
+
+func enqueue[P client.Object](l *loop.Loop[policyKey], policies []P) {
+	for _, policy := range policies {
+		l.Enqueue(keyOf(policy))
 	}
-	for _, policy := range i.clusterPolicies.List() {
-		if chosen(&policy.Spec) {
-			i.loop.Enqueue(keyOf(policy))
-		}
-	}
+}
+
+func anchorsOf[P client.Object](policy P) []string {
+	spec, _ := partsOf(policy)
+	return selection.PolicyAnchors(spec)
 }
 
 func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, error) {
 	policy := i.cachedPolicy(key)
-	own := claimsOf(key, i.claims.List())
+	own := claimsOf(key, i.claims.Under(key.Name))
 	switch {
 	case policy == nil:
 		i.wanting.Delete(key)
@@ -130,8 +141,13 @@ func (i *issuer) reconcile(ctx context.Context, key policyKey) (time.Duration, e
 	case policy.GetDeletionTimestamp() != nil:
 		return 0, i.cleanUp(ctx, key, policy, own)
 	}
-	view := i.fleet.View()
 	spec, _ := partsOf(policy)
+	anchors := selection.PolicyAnchors(spec)
+	if i.servesClasses {
+		// A claim with a class also waits for the cluster that it names, whatever its labels.
+		anchors = selection.TermAnchors(nil)
+	}
+	view := i.fleet.View(anchors)
 	demands, invalid := selection.Demands(spec, view.Clusters, view.Gate)
 	if invalid != nil {
 		return 0, i.report(ctx, policy, func(status *placementv1alpha1.PolicyStatus) { describeInvalid(status, policy, invalid) })

@@ -52,7 +52,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (fakes.Fak
 		if claim == nil || claim.DeletionTimestamp != nil {
 			return 0, nil
 		}
-		view := fleet.View()
+		view := fleet.View(selection.TermAnchors(claim.Spec.ClusterSelectorTerms))
 		if slices.ContainsFunc(view.Clusters, func(cluster *clusterv1beta1.MemberCluster) bool {
 			return view.Gate.Admits(cluster) && selection.Matches(claim.Spec.ClusterSelectorTerms, cluster)
 		}) {

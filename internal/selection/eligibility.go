@@ -74,8 +74,8 @@ func Newest(clusters []*clusterv1beta1.MemberCluster) *metav1.Time {
 	var newest *metav1.Time
 	for _, cluster := range clusters {
 		if newest == nil || newest.Before(&cluster.CreationTimestamp) {
-			newest = cluster.CreationTimestamp.DeepCopy()
+			newest = &cluster.CreationTimestamp
 		}
 	}
-	return newest
+	return newest.DeepCopy()
 }

@@ -75,9 +75,25 @@ status:
 		property(resource + `total-memory, operator: Le, values: ["1"]}`):                   false,
 		property(resource + `total-memory, operator: Exists}`):                              false,
 	} {
-		if got := selection.Matches(parse[[]placementv1alpha1.Term](t, terms), cluster); got != want {
+		parsed := parse[[]placementv1alpha1.Term](t, terms)
+		if got := selection.Matches(parsed, cluster); got != want {
 			t.Errorf("%s: got %t, want %t", terms, got, want)
 		}
+		if want {
+			NewWithT(t).Expect(selection.TermAnchors(parsed)).To(ContainElement(BeElementOf(selection.ClusterAnchors(cluster.Labels))), terms)
+		}
+	}
+}
+
+func TestPolicyAnchors(t *testing.T) {
+	for selectors, want := range map[string][]string{
+		`[]`:   {""},
+		`[{}]`: {""},
+		`[{terms: [{matchLabels: {b: x, a: z}}, {matchLabels: {c: ""}}]}, {terms: [{matchLabels: {d: w}}]}]`: {"a=z", "c=", "d=w"},
+		`[{terms: [{matchLabels: {a: z}}, {matchLabelExpressions: [{key: b, operator: Exists}]}]}]`:          {""},
+	} {
+		spec := parse[*placementv1alpha1.PolicySpec](t, "clusterSelectors: "+selectors)
+		NewWithT(t).Expect(selection.PolicyAnchors(spec)).To(Equal(want), selectors)
 	}
 }
 

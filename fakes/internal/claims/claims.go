@@ -18,7 +18,7 @@ import (
 
 // Fleet watches the member clusters.
 type Fleet struct {
-	clusters loop.Cache[*clusterv1beta1.MemberCluster]
+	clusters loop.Indexed[*clusterv1beta1.MemberCluster]
 	gate     selection.Gate
 }
 
@@ -31,7 +31,7 @@ func WatchFleet[K comparable](l *loop.Loop[K], rawMatch bool, timeout time.Durat
 			if before == nil || after == nil || !fleet.selectsAlike(before, after) {
 				changed(before, after)
 			}
-		})
+		}).IndexBy(func(cluster *clusterv1beta1.MemberCluster) []string { return selection.ClusterAnchors(cluster.Labels) })
 	return fleet
 }
 
@@ -55,14 +55,19 @@ func (f *Fleet) gateNow() selection.Gate {
 	return gate
 }
 
-// View is the fleet at one moment. A decision and the marker that vouches for it must use the same one.
+// View is part of the fleet at one moment. A decision and the marker that vouches for it must use the same one.
 type View struct {
 	Clusters []*clusterv1beta1.MemberCluster
 	Gate     selection.Gate
+	// earlier is the whole fleet from just before, so the marker vouches for no cluster that came too late to be weighed.
+	earlier []*clusterv1beta1.MemberCluster
 }
 
-// View returns the fleet as it is now.
-func (f *Fleet) View() View { return View{f.clusters.List(), f.gateNow()} }
+// View returns the clusters with any of the anchors, as they are now.
+func (f *Fleet) View(anchors []string) View {
+	earlier := f.clusters.List()
+	return View{f.clusters.Under(anchors...), f.gateNow(), earlier}
+}
 
 // NextDropout is how long until time alone makes a cluster ineligible, and zero if it never will.
 func (v View) NextDropout() time.Duration {
@@ -76,9 +81,9 @@ func (v View) NextDropout() time.Duration {
 	return next
 }
 
-// AdvanceMarker records on a claim that every cluster in the view has been weighed.
+// AdvanceMarker records on a claim that every cluster so far has been weighed.
 func (v View) AdvanceMarker(ctx context.Context, c client.Client, claim *placementv1alpha1.ClusterClaim) (*placementv1alpha1.ClusterClaim, error) {
-	newest := selection.Newest(v.Clusters)
+	newest := selection.Newest(v.earlier)
 	return loop.PatchStatus(ctx, c, claim, func(claim *placementv1alpha1.ClusterClaim) {
 		if marker := &claim.Status.LastObservedMostRecentClusterCreationTimestamp; *marker == nil || (*marker).Before(newest) {
 			*marker = newest

@@ -16,7 +16,7 @@ import (
 )
 
 // Cache is a watched kind. Its objects are shared: copy one before changing it.
-type Cache[T client.Object] struct{ store cache.Store }
+type Cache[T client.Object] struct{ store cache.Indexer }
 
 // Watch caches a kind once the loop starts. It calls changed for each event:
 // before is nil for a new object, and after is nil for a deleted one.
@@ -32,7 +32,7 @@ func Watch[K comparable, T client.Object](l *Loop[K], example T, list client.Obj
 	}
 	added := newInformer(source, example, changed)
 	l.informers = append(l.informers, added)
-	return Cache[T]{added.GetStore()}
+	return Cache[T]{added.GetIndexer()}
 }
 
 type informer struct {
@@ -41,7 +41,7 @@ type informer struct {
 }
 
 func newInformer[T client.Object](source *cache.ListWatch, example T, changed func(before, after T)) informer {
-	shared := cache.NewSharedIndexInformer(plainListWatch{source}, example, 0, nil)
+	shared := cache.NewSharedIndexInformer(plainListWatch{source}, example, 0, cache.Indexers{})
 	var none T
 	// Adding a handler fails only on an informer that has stopped.
 	handler, _ := shared.AddEventHandler(cache.ResourceEventHandlerFuncs{
@@ -91,8 +91,9 @@ func (c Cache[T]) Get(namespace, name string) T {
 }
 
 // List returns every object, in no order.
-func (c Cache[T]) List() []T {
-	items := c.store.List()
+func (c Cache[T]) List() []T { return typed[T](c.store.List()) }
+
+func typed[T client.Object](items []any) []T {
 	objects := make([]T, len(items))
 	for i, item := range items {
 		objects[i] = item.(T)

@@ -51,7 +51,7 @@ func (k *Kinds) Follow(ctx context.Context, resource schema.GroupVersionResource
 		stop()
 		return err
 	}
-	k.watches[resource] = kindWatch{Cache[*Metadata]{informer.GetStore()}, stop}
+	k.watches[resource] = kindWatch{Cache[*Metadata]{informer.GetIndexer()}, stop}
 	return nil
 }
 
