@@ -49,7 +49,7 @@ func (r Request) Clusters() (*matrix.Topology, clusters.Backend, error) {
 }
 
 func (r Request) kind(topology *matrix.Topology) clusters.Backend {
-	backend := &clusters.Kind{Image: r.NodeImage, Images: map[string]string{}, Keep: r.Keep, Progress: r.Progress, Expected: len(topology.Clusters()) * r.Workers()}
+	backend := &clusters.Kind{Image: r.NodeImage, Images: map[string]string{}, Keep: r.Keep, Progress: r.Progress, Expected: len(topology.Clusters()) * max(r.Parallel, 1)}
 	if r.Out != "" {
 		backend.LogDir = filepath.Join(r.Out, framework.ClusterLogsDir)
 	}

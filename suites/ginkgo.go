@@ -62,7 +62,7 @@ func RunSpecs(t *testing.T, request Request) {
 		t.Fatal("ginkgo -p gives each process a hub, and the backend existing has one")
 	}
 	// The empty first half makes every process wait until the first has cleared the folder.
-	ginkgo.SynchronizedBeforeSuite(func() {}, func() { s.start(request.Workers(), onDemand) })
+	ginkgo.SynchronizedBeforeSuite(func() {}, func() { s.start(request.Workers(plan), onDemand) })
 	ginkgo.SynchronizedAfterSuite(s.finish, func() {})
 	ginkgo.Describe(plan.Report().Subject.Name, func() {
 		for _, batch := range plan.Batches() {

@@ -111,19 +111,26 @@ func (r Request) Plan() (*framework.Plan, error) {
 	return framework.NewPlan(options)
 }
 
-// Workers is how many cells, or batches of cells, run at once. Someone else's subject gets one
-// unless they ask for more, since two copies of it may not get along.
-func (r Request) Workers() int {
-	const most = 4
-	switch {
-	case r.Parallel > 0 || r.Debugger != nil || cmp.Or(r.Backend, DefaultBackend) != DefaultBackend || !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)):
+// Workers is how many of a plan's cells, or batches of cells, run at once. Someone else's subject
+// gets one unless they ask for more, since two copies of it may not get along.
+func (r Request) Workers(plan *framework.Plan) int {
+	// Another control plane pays for its start after this many batches in which a program runs.
+	const most, batchesEach = 4, 5
+	if r.Parallel > 0 || r.Debugger != nil || cmp.Or(r.Backend, DefaultBackend) != DefaultBackend || !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) {
 		return max(r.Parallel, 1)
-	case r.Filter.Label == "" && len(r.Filter.Cells)+len(r.Filter.Scenarios) == 0:
-		// Cells spend much of their time waiting for silence.
-		return min(runtime.NumCPU()+1, most)
 	}
-	// A few cells are not worth starting another control plane for.
-	return max(clusters.Warm{Envtest: clusters.Envtest{Version: r.KubernetesVersion}}.Planes(), 1)
+	filtered := r.Filter.Label != "" || len(r.Filter.Cells)+len(r.Filter.Scenarios) > 0
+	if warm := (clusters.Warm{Envtest: clusters.Envtest{Version: r.KubernetesVersion}}).Planes(); filtered && warm > 0 {
+		return warm
+	}
+	var slow int
+	for _, batch := range plan.Batches() {
+		if batch[0].Unsupported == "" && !slices.Contains(batch[0].Labels, matrix.SchemaRole) {
+			slow++
+		}
+	}
+	// Cells spend much of their time waiting for silence, so there may be more workers than cores.
+	return max(min(slow/batchesEach, runtime.NumCPU()+1, most), 1)
 }
 
 // Begin is Plan for a run that is about to start. It first removes any older report from Out,

@@ -88,7 +88,7 @@ func verifyCommand() *cobra.Command {
 		if wantsColour() {
 			line = reports.Result.ColourLine
 		}
-		report := plan.Run(command.Context(), request.Workers(), func(result reports.Result) { say(command, "%s\n", line(result)) })
+		report := plan.Run(command.Context(), request.Workers(plan), func(result reports.Result) { say(command, "%s\n", line(result)) })
 		say(command, "%s", report.Summary())
 		if err := report.Write(request.Out); err != nil {
 			return err

@@ -94,15 +94,15 @@ func timeUpstream(b *testing.B, program string) timing {
 
 func BenchmarkQuickSpike(b *testing.B) {
 	program := os.Getenv("KUBEFLEET_SPIKE")
-	var one, two, upstream timing
+	var usual, one, upstream timing
 	for b.Loop() {
+		usual.add(timeVerify(b, "--label-filter", "spike"))
 		one.add(timeVerify(b, "--label-filter", "spike", "--parallel", "1"))
-		two.add(timeVerify(b, "--label-filter", "spike", "--parallel", "2"))
 		if program != "" {
 			upstream.add(timeUpstream(b, program))
 		}
 	}
-	sums := map[string]time.Duration{"s/1-worker": one.whole, "s-in-cells/1-worker": one.inCells, "s/2-workers": two.whole, "s-in-cells/2-workers": two.inCells}
+	sums := map[string]time.Duration{"s": usual.whole, "s-in-cells": usual.inCells, "s/1-worker": one.whole, "s-in-cells/1-worker": one.inCells}
 	if program != "" {
 		sums["s/upstream"], sums["s-in-cells/upstream"] = upstream.whole, upstream.inCells
 	}
@@ -114,7 +114,7 @@ func BenchmarkQuickWarmLabel(b *testing.B) {
 	version := []string{"--kubernetes-version", "1.34"}
 	for planes := 1; planes <= 2; planes++ {
 		NewWithT(b).Expect(exec.CommandContext(b.Context(), binary, append([]string{"up", "--planes", strconv.Itoa(planes)}, version...)...).Run()).To(Succeed())
-		for _, label := range []string{"ISSUER-19", "core", "eligibility"} {
+		for _, label := range []string{"core", "eligibility"} {
 			b.Run(label+"/planes="+strconv.Itoa(planes), func(b *testing.B) {
 				// The first run installs the CRDs.
 				timeVerify(b, append(version, "--label-filter", label)...)
