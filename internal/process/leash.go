@@ -2,9 +2,12 @@
 package process
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -19,9 +22,13 @@ const launcher = `#!/bin/sh
 %[3]s
 echo $$ >%[2]s/pid || exit
 exec 4<>%[2]s/leash 3<%[2]s/leash 4>&-
-(trap '' HUP INT TERM; read -r _ <&3; rm -rf %[2]s; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &
+(trap '' HUP INT TERM; read -r _ <&3; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &
 exec %[1]s "$@" 3<&-
 `
+
+// sweeper removes a folder that a harness which was killed has left, once the reaper has had time to stop its writers.
+// It is a process apart, because the folder is in use before the program starts, and the reaper dies with the program.
+const sweeper = `trap '' HUP INT TERM; read -r _; [ ! -e "$0" ] || { sleep 1; rm -rf -- "$0"; }`
 
 // Leash ties one program, and all that it starts, to the life of the harness.
 type Leash struct {
@@ -29,7 +36,9 @@ type Leash struct {
 	Dir string
 
 	pipe *os.File
-	cut  sync.Once
+	// sweep sets the sweeper going when it is closed.
+	sweep io.Closer
+	cut   sync.Once
 }
 
 // uncut keeps each leash reachable. The garbage collector would close its pipe, and so end a program that is still in use.
@@ -40,11 +49,12 @@ var uncut sync.Map
 // When help is not empty, Path prints it for --help instead of running the program.
 // env holds NAME=VALUE pairs to add to its environment.
 func NewLeash(program, help string, env ...string) (*Leash, error) {
-	dir, err := os.MkdirTemp("", "fleetproof-")
+	dir := filepath.Join(os.TempDir(), "fleetproof-"+rand.Text()[:12])
+	sweep, err := startSweeper(dir)
 	if err != nil {
 		return nil, err
 	}
-	leash := &Leash{Dir: dir}
+	leash := &Leash{Dir: dir, sweep: sweep}
 	var prelude string
 	if help != "" {
 		prelude = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
@@ -57,14 +67,31 @@ func NewLeash(program, help string, env ...string) (*Leash, error) {
 	}
 	script := fmt.Sprintf(launcher, program, Quote(dir), prelude)
 	fifo := filepath.Join(dir, "leash")
+	if err = os.Mkdir(dir, 0o700); err != nil {
+		return nil, errors.Join(err, sweep.Close())
+	}
 	if err = errors.Join(syscall.Mkfifo(fifo, 0o600), writeExecutable(leash.Path(), script)); err == nil {
 		leash.pipe, err = os.OpenFile(fifo, os.O_RDWR, 0)
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return nil, errors.Join(err, os.RemoveAll(dir), sweep.Close())
 	}
 	uncut.Store(leash, nil)
 	return leash, nil
+}
+
+func startSweeper(dir string) (io.Closer, error) {
+	cmd := exec.Command("/bin/sh", "-c", sweeper, dir) //nolint:gosec,noctx // The script is fixed, and has to outlast the harness.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	go func() { _ = cmd.Wait() }()
+	return input, nil
 }
 
 // writeExecutable blocks forks while the file is open: a child that inherited it
@@ -90,6 +117,7 @@ func (l *Leash) Cut() {
 		uncut.Delete(l)
 		_ = l.pipe.Close()
 		_ = os.RemoveAll(l.Dir)
+		_ = l.sweep.Close()
 	})
 }
 

@@ -18,7 +18,7 @@ type Process struct {
 	done  chan struct{}
 }
 
-// Command is a program with its arguments, working directory and whole environment.
+// Command is a program with its arguments, working directory and whole environment. A nil Env is the harness's own.
 type Command struct {
 	Arguments []string
 	Dir       string

@@ -29,6 +29,12 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
+	if os.Getenv("LEASH_ONLY") != "" {
+		if leash, err := process.NewLeash("true", ""); err == nil {
+			_, _ = os.Stdout.WriteString(leash.Dir)
+		}
+		return
+	}
 	os.Exit(m.Run())
 }
 
@@ -59,9 +65,17 @@ func TestNothingOutlives(t *testing.T) {
 			closed := make(chan struct{})
 			go func() { _, _ = io.ReadAll(reader); close(closed) }()
 			g.Eventually(closed, time.Minute).Should(BeClosed())
-			g.Expect(strings.TrimSpace(scratch)).NotTo(BeADirectory())
+			g.Eventually(func() string { return strings.TrimSpace(scratch) }, time.Minute).ShouldNot(BeADirectory())
 		})
 	}
+}
+
+func TestAFolderGoesWithAHarnessThatDiesBeforeItsProgramStarts(t *testing.T) {
+	g, temp := NewWithT(t), t.TempDir()
+	harness := exec.CommandContext(t.Context(), os.Args[0])
+	harness.Env = append(os.Environ(), "LEASH_ONLY=1", "TMPDIR="+temp)
+	g.Expect(harness.Output()).To(HavePrefix(temp))
+	g.Eventually(os.ReadDir, time.Minute).WithArguments(temp).Should(BeEmpty())
 }
 
 func TestJoinKeepsTextAsText(t *testing.T) {

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,7 +60,13 @@ func TestOurSchemaAnswersAsKubeFleetsDoes(t *testing.T) {
 	}
 	u.verify(0, "--label-filter", "schema")
 	ours, digest := u.outcomes(), u.report().Contracts[0].CRDDigest
-	u.verify(0, "--label-filter", "schema", "--crds", upstream)
+	// KubeFleet's whole folder also has kinds that we lack.
+	maps.DeleteFunc(ours, func(_ string, outcome reports.Outcome) bool { return outcome == reports.Unsupported })
+	arguments := []string{"--crds", upstream}
+	for id := range ours {
+		arguments = append(arguments, "--cell", id)
+	}
+	u.verify(0, arguments...)
 	u.Expect(u.outcomes()).To(Equal(ours))
 	u.Expect(u.report().Contracts[0].CRDDigest).NotTo(Equal(digest))
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 
@@ -14,6 +13,8 @@ import (
 	"sigs.k8s.io/kind/pkg/cluster"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
+
+	"github.com/fleetproof/fleetproof/internal/process"
 )
 
 // DefaultImage is the node image of this release of kind.
@@ -52,9 +53,8 @@ func (l *library) provider() *cluster.Provider {
 }
 
 func (l *library) run(ctx context.Context, arguments ...string) error {
-	output, err := exec.CommandContext(ctx, l.program, arguments...).CombinedOutput() //nolint:gosec // No shell reads the arguments.
-	if err != nil {
-		return fmt.Errorf("%s %s: %w: %s", l.program, arguments[0], err, lastLines(output))
+	if err := process.Run(ctx, process.Command{Arguments: append([]string{l.program}, arguments...)}); err != nil {
+		return fmt.Errorf("%s %s: %w", l.program, arguments[0], err)
 	}
 	return nil
 }
