@@ -15,7 +15,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test test-kind test-downstream mutants soak bench lint build dist generate check-generated
+.PHONY: verify-contract test test-race test-kind test-downstream mutants soak bench lint build dist generate check-generated
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
@@ -24,7 +24,11 @@ verify-contract:
 	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:
-	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 30m ./...
+	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 60m ./...
+
+# The programs that the tests build get the detector too, and a race ends them, which fails their cell.
+test-race:
+	GOFLAGS="$$GOFLAGS -race" GORACE='halt_on_error=1 atexit_sleep_ms=0' $(MAKE) test
 
 # This needs Docker or Podman, and makes real kind clusters.
 test-kind: build
@@ -43,7 +47,7 @@ bench:
 	go test -run '^$$' -bench Whole -benchtime 1x -timeout 0 ./test/e2e
 
 soak: build
-	go test -count=1 -timeout 0 -run NeitherOrderNorLoad ./test/e2e -soak 20
+	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|LoadHidesNoMutant' ./test/e2e -soak 20
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/internal/suggest"
@@ -96,11 +98,25 @@ func NewPlan(options Options) (*Plan, error) {
 			return nil, errors.New(suggest.Unknown("contract", name, names))
 		}
 	}
-	var err error
-	p.subject, err = options.Subject.describe(p.defaults.With(options.Subject.Settings))
-	if err = errors.Join(err, p.readManifests(), p.checkAttach()); err != nil {
+	// Hashing the subject's programs takes about as long as all the rest.
+	var describing errgroup.Group
+	describing.Go(func() (err error) {
+		p.subject, err = options.Subject.describe(p.defaults.With(options.Subject.Settings))
+		return err
+	})
+	var unchosen error
+	faults := errors.Join(p.readManifests(), p.checkAttach())
+	if faults == nil {
+		unchosen = p.chooseCases()
+	}
+	if err := cmp.Or(errors.Join(describing.Wait(), faults), unchosen); err != nil {
 		return nil, err
 	}
+	return p, nil
+}
+
+func (p *Plan) chooseCases() (err error) {
+	options := p.options
 	var applicable []*Case
 	for _, contract := range options.Contracts {
 		chosen := len(options.Filter.Contracts) == 0 || slices.Contains(options.Filter.Contracts, contract.Name)
@@ -111,22 +127,22 @@ func NewPlan(options Options) (*Plan, error) {
 			p.crds[contract], err = options.Subject.crdsFor(contract)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		applicable = append(applicable, p.outlines(contract)...)
 	}
 	if err := checkGaps(options.Subject.KnownGaps, applicable); err != nil {
-		return nil, err
+		return err
 	}
 	if p.Cases, err = p.filter(applicable); err != nil {
-		return nil, err
+		return err
 	}
 	for _, c := range p.Cases {
 		if err := c.complete(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return p, p.schedule()
+	return p.schedule()
 }
 
 func (p *Plan) checkAttach() error {

@@ -16,25 +16,48 @@ import (
 
 var soakRuns = flag.Int("soak", 0, "how many times to run the claim contract in search of a flake")
 
-func TestOutcomesDependOnNeitherOrderNorLoad(t *testing.T) {
+func soaker(t *testing.T) user {
 	if *soakRuns == 0 {
 		t.Skip("make soak runs this")
 	}
-	u := newUser(t)
+	return newUser(t)
+}
+
+// underLoad keeps that many cores busy while it does the work.
+func underLoad(ctx context.Context, cores int, work func()) {
+	loaded, unload := context.WithCancel(ctx)
+	defer unload()
+	for range cores {
+		go func() {
+			for loaded.Err() == nil {
+			}
+		}()
+	}
+	work()
+}
+
+func TestOutcomesDependOnNeitherOrderNorLoad(t *testing.T) {
+	u := soaker(t)
 	var first map[string]reports.Outcome
 	for run := 1; run <= *soakRuns; run++ {
-		loaded, unload := context.WithCancel(t.Context())
-		for range runtime.NumCPU() * (1 - run%2) {
-			go func() {
-				for loaded.Err() == nil {
-				}
-			}()
-		}
-		u.verify(0, "--subject", cmp.Or(os.Getenv("FLEETPROOF_SUBJECT"), "as-published"), "--contract", "claim", "--shuffle", strconv.Itoa(run))
-		unload()
+		underLoad(t.Context(), runtime.NumCPU()*(1-run%2), func() {
+			u.verify(0, "--subject", cmp.Or(os.Getenv("FLEETPROOF_SUBJECT"), "as-published"), "--contract", "claim", "--shuffle", strconv.Itoa(run))
+		})
 		if first == nil {
 			first = u.outcomes()
 		}
-		u.Expect(u.outcomes()).To(Equal(first), "with --shuffle %d", run)
+		report := u.report()
+		t.Logf("--shuffle %d: %v in %.0f s", run, report.Totals, report.Run.DurationSeconds)
+		for id, outcome := range u.outcomes() {
+			if outcome != first[id] {
+				t.Errorf("%s is %s with --shuffle %d, and was %s at first", id, outcome, run, first[id])
+			}
+		}
+		u.Expect(report.Results).To(HaveLen(len(first)))
 	}
+}
+
+func TestLoadHidesNoMutant(t *testing.T) {
+	u := soaker(t)
+	underLoad(t.Context(), runtime.NumCPU(), func() { t.Log(u.run(0, "go", "run", "./internal/mutants")) })
 }
