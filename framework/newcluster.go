@@ -35,7 +35,7 @@ func (s *stage) newCluster(ctx context.Context, name string) (remove func() erro
 	cluster.Name = name
 	h, err := newHost(cluster, matrix.OnMember)
 	var built *site
-	if err = errors.Join(err, cluster.AwaitReady(ctx)); err == nil {
+	if err == nil {
 		built, err = openSite(ctx, h, s.Case)
 	}
 	if err != nil {

@@ -49,10 +49,19 @@ clauses: [ISSUER-3]
 measures: [withdrawal]
 steps:
   - given: {fixture: claimed}
+---
+`+scenarioHead+`
+id: claim/fleeting
+title: The count is right only until the issuer has acted
+clauses: [ISSUER-9]
+measures: [issue]
+steps:
+  - create: {fixture: policy}
+  - eventually: {kind: ClusterClaim, count: 0}
 `)
 	subject := u.subject("issuer", fake("issuer, --raw-match, --claims-per-fleet=3"), "settings: {claimsPerFleet: 3}")
 	u.Expect(u.verify(1, "--subject", subject, "--scenario", scenarios)).To(And(ContainSubstring("ISSUER-4 broken"), ContainSubstring("there was no withdrawal to measure")))
-	u.Expect(u.outcomes()).To(Equal(map[string]reports.Outcome{"claim/early": reports.Failed, "claim/no-samples": reports.Error}))
+	u.Expect(u.outcomes()).To(Equal(map[string]reports.Outcome{"claim/early": reports.Failed, "claim/no-samples": reports.Error, "claim/fleeting": reports.Failed}))
 }
 
 func ownUsage(b *testing.B) (cpu time.Duration, peakMiB float64) {
