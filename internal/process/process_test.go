@@ -62,6 +62,9 @@ func TestNothingOutlives(t *testing.T) {
 			scratch, _ := reader.ReadString('\n')
 			g.Expect(strings.TrimSpace(scratch)).To(BeADirectory())
 			end()
+			if name == "Stop" {
+				g.Expect(strings.TrimSpace(scratch)).NotTo(BeADirectory(), "only after a kill may the folder go later")
+			}
 			closed := make(chan struct{})
 			go func() { _, _ = io.ReadAll(reader); close(closed) }()
 			g.Eventually(closed, time.Minute).Should(BeClosed())

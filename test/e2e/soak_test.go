@@ -48,9 +48,9 @@ func TestOutcomesDependOnNeitherOrderNorLoad(t *testing.T) {
 		}
 		report := u.report()
 		t.Logf("--shuffle %d: %v in %.0f s", run, report.Totals, report.Run.DurationSeconds)
-		for id, outcome := range u.outcomes() {
-			if outcome != first[id] {
-				t.Errorf("%s is %s with --shuffle %d, and was %s at first", id, outcome, run, first[id])
+		for _, result := range report.Results {
+			if result.Outcome != first[result.ID] {
+				t.Errorf("%s is %s with --shuffle %d, and was %s at first", result.ID, result.Outcome, run, first[result.ID])
 			}
 		}
 		u.Expect(report.Results).To(HaveLen(len(first)))
