@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,7 +57,7 @@ func (s *stage) until(ctx context.Context, view *recorder.View, extra time.Durat
 			return err
 		}
 		if seen.rest < 0 && min(time.Since(began), time.Since(seen.stirred), time.Since(s.headway)) > budget {
-			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, seen.busy)
+			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, cmp.Or(s.retrying(), seen.busy))
 		}
 		asleep := time.Now()
 		select {
@@ -117,17 +118,31 @@ func (t *trial) settle(ctx context.Context, hold time.Duration) error {
 	return nil
 }
 
-func (s *stage) forgetFailures() {
-	var all links
+func (s *stage) allLinks() (all links) {
 	for _, p := range s.worker.running() {
 		all = append(all, p.links...)
 	}
 	for _, fake := range s.fakesRunning() {
 		all = append(all, fake.links...)
 	}
-	for _, link := range all {
+	return all
+}
+
+func (s *stage) forgetFailures() {
+	for _, link := range s.allLinks() {
 		link.ForgetFailures()
 	}
+}
+
+// retrying names an actor whose requests keep failing. Its reads between them are no poll, and reactsWithin would only hide them.
+func (s *stage) retrying() string {
+	const repeatedly = 3
+	for _, link := range s.allLinks() {
+		if activity := link.Activity(); activity.Failures >= repeatedly && time.Since(activity.LastFailure) < longestRetry {
+			return link.Name + " keeps retrying a request that fails"
+		}
+	}
+	return ""
 }
 
 // await reports whether done became true before the actors had been at rest for the time of patience.

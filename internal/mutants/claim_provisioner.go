@@ -3,7 +3,10 @@ package main
 import (
 	"crypto/rand"
 	"net/http"
+	"path"
 	"strings"
+
+	"github.com/fleetproof/fleetproof/internal/fakecmd"
 )
 
 func provisionerMutants() []mutant {
@@ -33,8 +36,19 @@ func provisionerMutants() []mutant {
 			flags: []string{"--mode=Fail"}, misbehave: sending(claimStatus, unset("metadata", "resourceVersion")),
 		},
 		{clause: "PROVISIONER-9", name: "never-lets-go", cell: "claim/withdrawn-unjoined", misbehave: sending(requests{method: http.MethodPatch, resource: claims}, keepsFinalizer)},
-		{clause: "PROVISIONER-10", name: "dotted-names", cell: "claim/joinable-name", misbehave: sending(clusterCreates, set("east.example", "metadata", "name")), published: true},
+		{clause: "PROVISIONER-10", name: "dotted-names", cell: "claim/joinable-name", misbehave: naming("east.example"), published: true, losesRaces: true},
+		{clause: "PROVISIONER-10", name: "one-character-too-long", cell: "claim/joinable-name", misbehave: naming(strings.Repeat("a", 51)), published: true},
 	}
+}
+
+// naming gives the one cluster another name, and looks it up by that too, or a retry would never find what it had built.
+func naming(name string) fakecmd.Interpose {
+	named := func(r *http.Request) bool { return path.Base(path.Dir(r.URL.Path)) == clusters.Resource }
+	return both(sending(requests{method: http.MethodPost, resource: clusters}, set(name, "metadata", "name")),
+		intercepting(named, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			r.URL.Path = path.Join(path.Dir(r.URL.Path), name)
+			return next.RoundTrip(r)
+		}))
 }
 
 func randomName(o object) { set("built-"+strings.ToLower(rand.Text()), "metadata", "name")(o) }

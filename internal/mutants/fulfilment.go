@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -46,6 +47,7 @@ func layerMutants() []mutant {
 func providerMutants() []mutant {
 	const fulfil = "fulfilment/fulfil"
 	clusterCreates, clusterDeletes := requests{method: http.MethodPost, resource: clusters}, requests{method: http.MethodDelete, resource: clusters}
+	anyName := &schemaPatch{kind: "MemberCluster", path: "/schema/openAPIV3Schema/x-kubernetes-validations"}
 	annotates := func(e event) bool {
 		return e.patch(claims, `{"metadata": {"annotations": {"example.com/cost": "high"}}}`)
 	}
@@ -72,7 +74,7 @@ func providerMutants() []mutant {
 		{clause: "PROVIDER-4", name: "no-claim-label", cell: fulfil, misbehave: sending(clusterCreates, unset("metadata", "labels", placementv1alpha1.LabelClaimName))},
 		{clause: "PROVIDER-5", name: "ignores-the-marker", cell: "fulfilment/stale-marker", misbehave: listingNo(clusters)},
 		{clause: "PROVIDER-6", name: "takes-a-squatter", cell: "fulfilment/name-taken", misbehave: hearingSuccess(clusterCreates)},
-		{clause: "PROVIDER-6", name: "wrong-region", cell: fulfil, misbehave: sending(clusterCreates, set("mars", "metadata", "labels", "topology.kubernetes.io/region"))},
+		{clause: "PROVIDER-6", name: "wrong-region", cell: fulfil, misbehave: seeing(claims, inEach(set("mars", "matchLabels", "topology.kubernetes.io/region"), "spec", "clusterSelectorTerms")), losesRaces: true},
 		{clause: "PROVIDER-7", name: "random-names", cell: "fulfilment/dies-while-building/fault=Crash,write=3", misbehave: sending(clusterCreates, randomName)},
 		{clause: "PROVIDER-8", name: "leaves-a-cluster", cell: "fulfilment/permanent-error", misbehave: also(claims, leavesOne)},
 		{clause: "PROVIDER-9", name: "never-removes", cell: "fulfilment/never-joined/how=withdrawn", misbehave: dropping(clusterDeletes)},
@@ -80,7 +82,8 @@ func providerMutants() []mutant {
 		{clause: "PROVIDER-10", name: "joined-now-only", cell: "fulfilment/joined/how=withdrawn,since=left", misbehave: seeing(clusters, inEach(unset("lastReceivedHeartbeat"), "status", "agentStatus"))},
 		{clause: "PROVIDER-11", name: "any-expiry-removes", cell: "fulfilment/not-matching", misbehave: reading("Expired", set("JoinTimeout", "reason"))},
 		{clause: "PROVIDER-12", name: "replaces", cell: "fulfilment/same-name-again/first=silent", misbehave: listingNo(clusters)},
-		{clause: "PROVIDER-13", name: "long-names", cell: "fulfilment/long-name", schema: &schemaPatch{kind: "MemberCluster", path: "/schema/openAPIV3Schema/x-kubernetes-validations"}, misbehave: sending(clusterCreates, set("east.example", "metadata", "name"))},
+		{clause: "PROVIDER-13", name: "dotted-names", cell: "fulfilment/long-name", schema: anyName, misbehave: naming("east.example"), losesRaces: true},
+		{clause: "PROVIDER-13", name: "one-character-too-long", cell: "fulfilment/long-name", schema: anyName, misbehave: naming(strings.Repeat("a", 51))},
 		{clause: "PROVIDER-14", name: "serves-any-class", cell: "fulfilment/not-ours/class=another", misbehave: seeing(classes, set("fake.fleetproof.dev", "spec", "provisionerName"))},
 		{clause: "PROVIDER-15", name: "no-deadline", cell: "fulfilment/out-of-time", misbehave: seeing(classes, unset("spec", "maxProvisionDuration"))},
 		{clause: "PROVIDER-16", name: "ignores-a-late-denial", cell: "fulfilment/denied-half-built", misbehave: reading("Approved", set("True", "status"))},

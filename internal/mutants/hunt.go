@@ -62,7 +62,7 @@ func withControls(contract *framework.Contract, mutants []mutant) []mutant {
 	var controls []mutant
 	for _, m := range mutants {
 		if _, ours := actorFor(contract.Clause(m.clause).Role); ours && !slices.ContainsFunc(controls, func(c mutant) bool { return c.cell == m.cell }) {
-			controls = append(controls, mutant{clause: m.clause, name: "(control)", cell: m.cell, control: true})
+			controls = append(controls, mutant{clause: m.clause, name: "(control)", cell: m.cell, control: true, losesRaces: m.losesRaces})
 		}
 	}
 	return append(controls, mutants...)

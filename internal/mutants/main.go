@@ -17,8 +17,12 @@ import (
 	"github.com/fleetproof/fleetproof/internal/process"
 )
 
-// variable tells a process of the subject which mutant it is.
-const variable = "FLEETPROOF_MUTANT"
+const (
+	// variable tells a process of the subject which mutant it is.
+	variable = "FLEETPROOF_MUTANT"
+	// racesVariable tells it whether it loses its races.
+	racesVariable = "FLEETPROOF_LOSES_RACES"
+)
 
 // mutant is the hardened subject with one thing wrong.
 type mutant struct {
@@ -33,6 +37,8 @@ type mutant struct {
 	other string
 	// control is set for a run with nothing wrong, which has to pass.
 	control bool
+	// losesRaces makes each of its conditional writes meet a conflict first.
+	losesRaces bool
 
 	// At least one of these says what is wrong.
 	schema    *schemaPatch
@@ -67,15 +73,22 @@ func run(ctx context.Context) error {
 		return act(ctx, os.Args[2])
 	}
 	only := flag.String("only", "", "run just the mutants whose CLAUSE/name starts with this")
+	loseRaces := flag.Bool("lose-races", false, "make each conditional write of every mutant meet a conflict first")
 	flag.Parse()
 	chosen := slices.DeleteFunc(all(), func(m mutant) bool { return !strings.HasPrefix(m.id(), *only) })
 	if len(chosen) == 0 {
 		return errors.New("no mutant starts with " + *only)
 	}
+	for i := range chosen {
+		chosen[i].losesRaces = chosen[i].losesRaces || *loseRaces
+	}
 	return hunt(ctx, chosen, *only == "", os.Stdout)
 }
 
 func becomeMutant(ctx context.Context, config *rest.Config) error {
+	if os.Getenv(racesVariable) == "true" {
+		loseRaces(config)
+	}
 	for _, m := range all() {
 		if m.id() == os.Getenv(variable) && m.misbehave != nil {
 			return m.misbehave(ctx, config)

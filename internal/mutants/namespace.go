@@ -60,7 +60,7 @@ func namespaceMutants() []mutant {
 		},
 		{clause: "NAMESPACE-11", name: "ignores-failed-discovery", cell: "namespace/api-unavailable", misbehave: hearing(isDiscovery, `"Stale"`, `"Current"`)},
 		{clause: "NAMESPACE-12", name: "all-at-once", cell: "namespace/pods-first", misbehave: also(pods, deleting(func(e event) bool { return emptyOut(e.client, e, e.GetNamespace()) }))},
-		{clause: "NAMESPACE-13", name: "revives-it", cell: "namespace/takes-nothing-new", misbehave: also(namespaces, revives)},
+		{clause: "NAMESPACE-13", name: "revives-it", cell: "namespace/takes-nothing-new", misbehave: also(namespaces, revives), losesRaces: true},
 		{clause: "NAMESPACE-14", name: "heeds-only-events", cell: "namespace/controller-was-down", misbehave: listingNo(namespaces)},
 	}
 }
@@ -122,6 +122,8 @@ func revives(e event) bool {
 		return false
 	}
 	unset("spec", "finalizers")(e.Object)
+	// It has no retry, so it must not meet a conflict.
+	e.SetResourceVersion("")
 	_, err := e.client.Resource(namespaces).Update(e.ctx, e.Unstructured, metav1.UpdateOptions{}, "finalize")
 	if err == nil {
 		_, err = e.client.Resource(namespaces).Create(e.ctx, &unstructured.Unstructured{Object: namespaceNamed(e.GetName())}, metav1.CreateOptions{})

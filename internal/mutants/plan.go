@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -36,7 +37,7 @@ func (m mutant) plan(options framework.Options, original *framework.Contract) (*
 	}
 	for i := range subject.Processes {
 		if process := &subject.Processes[i]; slices.Contains(process.Roles, role) {
-			process.Env, process.Command = map[string]string{variable: m.id()}, withFlags(process.Command, m.flags)
+			process.Env, process.Command = map[string]string{variable: m.id(), racesVariable: strconv.FormatBool(m.losesRaces)}, withFlags(process.Command, m.flags)
 			if m.other != "" {
 				process.Env[otherVariable] = "${" + m.other + ".kubeconfig}"
 			}

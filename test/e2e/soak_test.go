@@ -61,3 +61,7 @@ func TestLoadHidesNoMutant(t *testing.T) {
 	u := soaker(t)
 	underLoad(t.Context(), runtime.NumCPU(), func() { t.Log(u.run(0, "go", "run", "./internal/mutants")) })
 }
+
+func TestALostRaceHidesNoMutant(t *testing.T) {
+	t.Log(soaker(t).run(0, "go", "run", "./internal/mutants", "-lose-races"))
+}

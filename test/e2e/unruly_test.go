@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -37,4 +38,18 @@ http.server.HTTPServer((host, int(port)), Busy).serve_forever()
 	u.Expect(u.verify(2, "--subject", subject, "--cell", "claim/fulfil")).
 		To(ContainSubstring("did not settle within 1s (see budgets.settle): provisioner reports controller_runtime_active_workers 1"))
 	u.Expect(u.outcomes()).To(HaveEach(reports.Error))
+}
+
+func TestASubjectThatRetriesForEverIsNamed(t *testing.T) {
+	u := newUser(t)
+	// It never answers, so each pass after the first finds its own cluster in the way.
+	const stuck = `call("POST", CLUSTERS, {"apiVersion": "cluster.kubernetes-fleet.io/v1beta1", "kind": "MemberCluster",
+        "metadata": {"name": %q}, "spec": {"identity": {"kind": "User", "name": "agent"}}})
+    raise OSError("lost its way")`
+	verify := func(code int, cluster string) string {
+		return u.verify(code, "--subject", u.script(`name = "script-" + uid`, fmt.Sprintf(stuck, cluster), "budgets: {settle: 3s}"), "--cell", "claim/joinable-name")
+	}
+	u.Expect(verify(2, "east")).To(ContainSubstring("did not settle within 3s (see budgets.settle): provisioner keeps retrying a request that fails"))
+	// A breach that has been seen stands, although the subject never rests.
+	u.Expect(verify(1, "east.example")).To(ContainSubstring("PROVISIONER-10 broken at name-can-join"))
 }

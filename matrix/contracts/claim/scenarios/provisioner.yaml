@@ -89,7 +89,9 @@ clauses: [PROVISIONER-10]
 fakes: {issuer: {}}
 steps:
   - given: {fixture: claimed, with: {name: $('a.' + 'b'.repeat(251)), terms: $(settings.satisfiableTerms)}}
-  - eventually: {kind: MemberCluster, where: "object.metadata.name.size() <= 50 && !object.metadata.name.contains('.')", count: 1}
+  - eventually: {kind: MemberCluster, count: 1}
+  - name: name-can-join
+    never: {kind: MemberCluster, where: "object.metadata.name.size() > 50 || object.metadata.name.contains('.')"}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -121,7 +121,9 @@ labels: [upstream]
 fakes: {approver: {}}
 steps:
   - given: {fixture: asked, with: {name: $('a.' + 'b'.repeat(202))}}
-  - eventually: {kind: MemberCluster, where: "object.metadata.name.size() <= 50 && !object.metadata.name.contains('.')", count: 1}
+  - eventually: {kind: MemberCluster, count: 1}
+  - name: name-can-join
+    never: {kind: MemberCluster, where: "object.metadata.name.size() > 50 || object.metadata.name.contains('.')"}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
