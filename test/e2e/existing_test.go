@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/fleetproof/fleetproof/apis"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
@@ -72,6 +74,15 @@ func TestSomeoneElsesClaimIsNeitherServedNorDeleted(t *testing.T) {
 	}}
 	o.Expect(o.client.Create(t.Context(), theirs)).To(Succeed())
 	o.Expect(o.verify(2, o.on(mine, "--cell", "claim/whole-loop")...)).To(ContainSubstring("allowOccupied"))
+	// Claims are optional in this contract, and count although the run brings no CRD for them.
+	for _, crd := range apis.CRDs() {
+		if crd.Spec.Names.Kind != placementv1alpha1.KindClusterClaim {
+			text, err := yaml.Marshal(crd)
+			o.Expect(os.MkdirAll(o.dir+"/crds", 0o700), err).To(Succeed())
+			o.write("crds/"+crd.Name+".yaml", string(text))
+		}
+	}
+	o.Expect(o.verify(2, o.on(mine, "--crds", o.dir+"/crds", "--contract", "annotation", "--cell", "annotation/generated/source=ConfigMap")...)).To(ContainSubstring("it has ClusterClaim theirs"))
 	o.verify(0, o.on(mine+"allowOccupied: true", "--cell", "claim/whole-loop")...)
 	o.Expect(o.verify(2, o.on(mine+"allowOccupied: true", "--subject", "hardened", "--cell", "claim/terms-presence")...)).To(ContainSubstring("clusterclaims"))
 
@@ -98,8 +109,11 @@ processes:
 
 // playKubelet gives each Pod the status that its app label names.
 func (o owner) playKubelet(ctx context.Context) {
+	ready := []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 	statuses := map[string]corev1.PodStatus{
-		"ready":    {Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}},
+		"ready": {Phase: corev1.PodRunning, Conditions: ready},
+		// The API server refuses the log of a container that the spec lacks.
+		"unread":   {Phase: corev1.PodRunning, Conditions: ready, ContainerStatuses: []corev1.ContainerStatus{{Name: "other"}}},
 		"crashing": {ContainerStatuses: []corev1.ContainerStatus{{Name: "main", LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 3}}}}},
 		"missing":  {ContainerStatuses: []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull"}}}}},
 	}
@@ -136,6 +150,7 @@ func TestADeployedSubjectIsJudgedWithoutTheTap(t *testing.T) {
 	o.Expect(provisioner.Start(t.Context(), &config, provisioner.Options{})).Error().NotTo(HaveOccurred())
 	verify(0, "ready", "--cell", "claim/fulfil", "--cell", "claim/answer-meets-successor")
 	o.Expect(o.outcomes()).To(And(HaveKeyWithValue("claim/fulfil", reports.Passed), ContainElement(reports.Unsupported)))
+	o.Expect(verify(2, "unread", "--cell", "claim/fulfil")).To(ContainSubstring("cannot tell whether provisioner stayed up: read the log of Pod"))
 	o.Expect(o.verify(2, o.on(mine+"allowOccupied: true", "--subject", o.dir+"/subject.yaml")...)).To(ContainSubstring("use an empty cluster"))
 	manager = "manager"
 	o.Expect(verify(2, "ready", "--cell", "claim/fulfil")).To(ContainSubstring("a field manager of its own"))
