@@ -50,7 +50,7 @@ func (r *replay) seek(truth bool) (bool, error) {
 	}
 	for {
 		err := r.weigh()
-		if found := (len(r.matching) == r.count()) == truth; err != nil || found || r.next == len(versions) {
+		if found := (r.shortfall() == 0) == truth; err != nil || found || r.next == len(versions) {
 			return found, err
 		}
 		r.apply(versions[r.next])
@@ -94,7 +94,13 @@ func (r *replay) weigh() error {
 }
 
 // shortfall is how many objects have yet to come to match, or to cease to.
-func (r *replay) shortfall() int { return max(r.count()-len(r.matching), len(r.matching)-r.count()) }
+func (r *replay) shortfall() int {
+	missing := r.count() - len(r.matching)
+	if r.expectation.OrMore {
+		return max(missing, 0)
+	}
+	return max(missing, -missing)
+}
 
 // save keeps the one object that matches, if the expectation asks for that.
 func (r *replay) save() {
@@ -107,6 +113,9 @@ func (r *replay) save() {
 
 func (r *replay) expected(when string) string {
 	target := r.expectation.Target
+	if r.expectation.OrMore {
+		when += " at least"
+	}
 	text := fmt.Sprintf("%s %d %s", when, r.count(), target.Kind)
 	if name := strings.Trim(target.Namespace+"/"+target.Name, "/"); name != "" {
 		text += " " + name

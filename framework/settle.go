@@ -1,7 +1,6 @@
 package framework
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,8 +55,8 @@ func (s *stage) until(ctx context.Context, view *recorder.View, extra time.Durat
 		if finished, err := done(seen); finished || err != nil {
 			return err
 		}
-		if seen.rest < 0 && min(time.Since(began), time.Since(seen.stirred), time.Since(s.headway)) > budget {
-			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, cmp.Or(s.retrying(), seen.busy))
+		if seen.rest < 0 && min(time.Since(began), time.Since(seen.stirred), time.Since(s.headway)) > budget+2*seen.stretch {
+			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, seen.busy)
 		}
 		asleep := time.Now()
 		select {
@@ -132,17 +131,6 @@ func (s *stage) forgetFailures() {
 	for _, link := range s.allLinks() {
 		link.ForgetFailures()
 	}
-}
-
-// retrying names an actor whose requests keep failing. Its reads between them are no poll, and reactsWithin would only hide them.
-func (s *stage) retrying() string {
-	const repeatedly = 3
-	for _, link := range s.allLinks() {
-		if activity := link.Activity(); activity.Failures >= repeatedly && time.Since(activity.LastFailure) < longestRetry {
-			return link.Name + " keeps retrying a request that fails"
-		}
-	}
-	return ""
 }
 
 // await reports whether done became true before the actors had been at rest for the time of patience.

@@ -24,6 +24,8 @@ const (
 	// firstRetry is controller-runtime's first backoff, which doubles up to the longest that settling waits out.
 	firstRetry   = 5 * time.Millisecond
 	longestRetry = 5 * time.Second
+	// repeatedFailures is how many failures it takes before they, and not a lost race, explain a busy actor.
+	repeatedFailures = 3
 )
 
 // watchman follows a stage's actors, and knows when they have come to rest. Cells that run
@@ -52,6 +54,8 @@ type sight struct {
 	busy string
 	// settled is the last moment at which they were known to be at rest, and silentFrom when that silence began.
 	settled, silentFrom time.Time
+	// stretch is what the machine's load adds to each side of a silence.
+	stretch time.Duration
 	// stirred is when a step last acted.
 	stirred time.Time
 	err     error
@@ -109,14 +113,14 @@ func (w *watchman) measure(ctx context.Context) (time.Duration, error) {
 	} else if slices.ContainsFunc(w.worker.running(), func(p *program) bool { return p.metrics == "" }) {
 		silence = longSilence - shortSilence
 	}
-	stretch := min(lagFactor*w.lag, maxStretch)
-	due := w.active.Add(max(silence+stretch, w.reactsWithin()))
+	w.stretch = min(lagFactor*w.lag, maxStretch)
+	due := w.active.Add(max(silence+w.stretch, w.reactsWithin()))
 	// While a fault is in force, an actor may rightly fail for ever.
 	if !calm || now.Before(due) || (now.Before(w.retry) && !w.impaired()) {
 		return -1, nil
 	}
 	if !w.idle.IsZero() {
-		return now.Sub(w.idle) - shortSilence - stretch, nil
+		return now.Sub(w.idle) - shortSilence - w.stretch, nil
 	}
 	if time.Since(w.scraped) < shortSilence {
 		return -1, nil
@@ -191,17 +195,26 @@ func (w *watchman) observe(link link, progress map[string]recorder.Progress, pol
 	if timed {
 		return true
 	}
-	w.saw(activity.LastOther, link.Name+" keeps making requests")
-	if !polls {
-		w.saw(activity.LastRead, link.Name+" keeps reading; if it polls, declare reactsWithin")
-	}
+	retrying := false
 	if activity.Failures > 0 {
-		backoff := min(firstRetry<<min(activity.Failures, 20), longestRetry)
-		w.retry = slices.MaxFunc([]time.Time{w.retry, activity.LastFailure.Add(backoff), activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
+		retry := activity.LastFailure.Add(min(firstRetry<<min(activity.Failures, 20), longestRetry))
+		w.retry = slices.MaxFunc([]time.Time{w.retry, retry, activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
+		retrying = activity.Failures >= repeatedFailures && now.Before(retry.Add(longSilence))
+	}
+	// Reads between failures are no poll, and reactsWithin would only hide the failures.
+	describe := func(doing string) string {
+		if retrying {
+			doing = "keeps retrying a request that fails"
+		}
+		return link.Name + " " + doing
+	}
+	w.saw(activity.LastOther, describe("keeps making requests"))
+	if !polls {
+		w.saw(activity.LastRead, describe("keeps reading; if it polls, declare reactsWithin"))
 	}
 	calm = activity.Writing == 0 && (activity.Reading == 0 || polls)
 	if !calm {
-		w.busy = link.Name + " has a request in flight"
+		w.busy = describe("has a request in flight")
 	}
 	return calm
 }

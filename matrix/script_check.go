@@ -169,7 +169,8 @@ func (c *scriptCheck) expectation(step Step) {
 	c.target(&expectation.Target, false)
 	c.require(step.Never == nil || expectation.Count == nil, "never takes no count")
 	c.require(step.Never != nil || expectation.Count != nil, "say how many objects match, with count")
-	c.require(expectation.As == "" || (expectation.Count != nil && *expectation.Count == 1), "as needs count: 1")
+	c.require(expectation.As == "" || (expectation.Count != nil && *expectation.Count == 1 && !expectation.OrMore), "as needs count: 1, without orMore")
+	c.require(!expectation.OrMore || (expectation.Count != nil && *expectation.Count > 0), "orMore needs a count above 0, or it could never fail")
 	if expectation.Where != "" {
 		err := template.Check(expectation.Where, slices.Concat(sortedKeys(c.scope), template.RunTimeVariables, []string{"object"})...)
 		c.require(err == nil, "where: %v", err)

@@ -112,6 +112,8 @@ type Expectation struct {
 	// Where is a CEL condition on object, tried on those that pass Match.
 	Where string `yaml:"where"`
 	Count *int   `yaml:"count"`
+	// OrMore makes Count the least that may match.
+	OrMore bool `yaml:"orMore"`
 	// As saves the one matching object under a name.
 	As string `yaml:"as"`
 	// After is how long the subject may rightly wait for a timer before it acts.

@@ -2,13 +2,18 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/internal/fakecmd"
@@ -44,6 +49,24 @@ func layerMutants() []mutant {
 	}
 }
 
+// leavesACluster makes one before the fake first reports on a claim, so that no restart comes in between.
+func leavesACluster(ctx context.Context, config *rest.Config) error {
+	api := dynamic.NewForConfigOrDie(config)
+	stray := &unstructured.Unstructured{Object: object{"spec": object{"identity": object{"kind": "ServiceAccount", "name": "agent"}}}}
+	stray.SetGroupVersionKind(clusters.GroupVersion().WithKind("MemberCluster"))
+	stray.SetName("half-built")
+	create := sync.OnceValue(func() error {
+		_, err := api.Resource(clusters).Create(ctx, stray, metav1.CreateOptions{})
+		return client.IgnoreAlreadyExists(err)
+	})
+	return intercepting(requests{http.MethodPatch, claims, true}.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if err := create(); err != nil {
+			return nil, err
+		}
+		return next.RoundTrip(r)
+	})(ctx, config)
+}
+
 func providerMutants() []mutant {
 	const fulfil = "fulfilment/fulfil"
 	clusterCreates, clusterDeletes := requests{method: http.MethodPost, resource: clusters}, requests{method: http.MethodDelete, resource: clusters}
@@ -57,16 +80,6 @@ func providerMutants() []mutant {
 		}
 		return next.RoundTrip(r)
 	})
-	leavesOne := func(e event) bool {
-		stray := &unstructured.Unstructured{Object: object{"spec": object{"identity": object{"kind": "ServiceAccount", "name": "agent"}}}}
-		stray.SetGroupVersionKind(clusters.GroupVersion().WithKind("MemberCluster"))
-		stray.SetName("half-built")
-		if len(e.GetFinalizers()) == 0 {
-			return false
-		}
-		_, err := e.client.Resource(clusters).Create(e.ctx, stray, metav1.CreateOptions{})
-		return err == nil
-	}
 	return []mutant{
 		{clause: "PROVIDER-1", name: "adds-an-annotation", cell: fulfil, misbehave: also(claims, annotates)},
 		{clause: "PROVIDER-2", name: "recovers-from-panic", cell: fulfil, misbehave: also(claims, recovers)},
@@ -76,7 +89,7 @@ func providerMutants() []mutant {
 		{clause: "PROVIDER-6", name: "takes-a-squatter", cell: "fulfilment/name-taken", misbehave: hearingSuccess(clusterCreates)},
 		{clause: "PROVIDER-6", name: "wrong-region", cell: fulfil, misbehave: seeing(claims, inEach(set("mars", "matchLabels", "topology.kubernetes.io/region"), "spec", "clusterSelectorTerms")), losesRaces: true},
 		{clause: "PROVIDER-7", name: "random-names", cell: "fulfilment/dies-while-building/fault=Crash,write=3", misbehave: sending(clusterCreates, randomName)},
-		{clause: "PROVIDER-8", name: "leaves-a-cluster", cell: "fulfilment/permanent-error", misbehave: also(claims, leavesOne)},
+		{clause: "PROVIDER-8", name: "leaves-a-cluster", cell: "fulfilment/permanent-error", misbehave: leavesACluster},
 		{clause: "PROVIDER-9", name: "never-removes", cell: "fulfilment/never-joined/how=withdrawn", misbehave: dropping(clusterDeletes)},
 		{clause: "PROVIDER-10", name: "deletes-by-uid-alone", cell: "fulfilment/joins-at-the-last-moment", misbehave: sending(clusterDeletes, unset("preconditions", "resourceVersion"))},
 		{clause: "PROVIDER-10", name: "joined-now-only", cell: "fulfilment/joined/how=withdrawn,since=left", misbehave: seeing(clusters, inEach(unset("lastReceivedHeartbeat"), "status", "agentStatus"))},
@@ -102,7 +115,8 @@ func classMutants() []mutant {
 		{clause: "CLASSES-3", name: "always-the-default", cell: resolves, misbehave: seeing(policies, unset("spec", "clusterProviderClassName"))},
 		{clause: "CLASSES-4", name: "any-value", cell: "fulfilment/vocabulary/terms=made-up-region", misbehave: inClass(inEach(unset("values"), "spec", "selectorVocabulary", "labelKeys"))},
 		{clause: "CLASSES-5", name: "approves-everything", cell: "fulfilment/approval/approval=Manual", misbehave: inClass(set("Automatic", "spec", "approval"))},
-		{clause: "CLASSES-6", name: "expires-at-once", cell: "fulfilment/pending-timeout", misbehave: inClass(set("1ms", "spec", "pendingClaimTTL"))},
+		{clause: "CLASSES-6", name: "expires-at-once", cell: "fulfilment/still-pending", misbehave: inClass(set("1ms", "spec", "pendingClaimTTL"))},
+		{clause: "CLASSES-6", name: "waits-for-ever", cell: "fulfilment/pending-timeout", misbehave: inClass(unset("spec", "pendingClaimTTL"))},
 		{clause: "CLASSES-7", name: "never-expires", cell: "fulfilment/join-timeout/cluster=unjoined", misbehave: inClass(unset("spec", "joinTimeout"))},
 		{clause: "CLASSES-8", name: "one-reason-for-all", cell: "fulfilment/joined-but-useless/cluster=elsewhere", misbehave: seeing(clusters, unset("status"))},
 		{clause: "CLASSES-9", name: "always-retries", cell: "fulfilment/held/onFailure=Hold,state=Failed", misbehave: inClass(set("Retry", "spec", "onFailure"))},

@@ -26,7 +26,7 @@ func workMutants() []mutant {
 		return err == nil
 	}
 	adopts := func(e event) bool {
-		return patchObject(e, e.GetName(), fmt.Sprintf(`{"metadata": {"ownerReferences": [{"apiVersion": %q, "kind": %q, "name": %q, "uid": %q}]}}`,
+		return patchObject(e, e.GetName(), fmt.Sprintf(`{"metadata": {"ownerReferences": [{"apiVersion": %q, "kind": %q, "name": %q, "uid": %q, "blockOwnerDeletion": true}]}}`,
 			e.GetAPIVersion(), e.GetKind(), e.GetName(), e.GetUID()))
 	}
 	overwrites := func(e event) bool {

@@ -170,6 +170,26 @@ steps:
 	u.Expect(u.verify(1, "--subject", "hardened", "--scenario", scenario)).To(ContainSubstring("it was so for a moment, and then found 1"))
 }
 
+func TestACountIsExactUnlessItSaysOrMore(t *testing.T) {
+	u := newUser(t)
+	scenarios := u.write("mine.yaml", scenarioHead+`
+id: claim/two-policies
+title: Two policies are counted
+clauses: [ISSUER-3]
+axes: {count: [1, 2, 3], more: [allowed, refused]}
+steps:
+  - create: {fixture: policy, with: {name: first}}
+  - create: {fixture: policy, with: {name: second}}
+  - eventually: {kind: PlacementPolicy, count: $(count), orMore: $(more == 'allowed')}
+`)
+	u.Expect(u.verify(1, "--subject", "hardened", "--scenario", scenarios)).To(ContainSubstring("eventually at least 3 PlacementPolicy"))
+	u.Expect(u.outcomes()).To(Equal(map[string]reports.Outcome{
+		"claim/two-policies/count=1,more=allowed": reports.Passed, "claim/two-policies/count=1,more=refused": reports.Failed,
+		"claim/two-policies/count=2,more=allowed": reports.Passed, "claim/two-policies/count=2,more=refused": reports.Passed,
+		"claim/two-policies/count=3,more=allowed": reports.Failed, "claim/two-policies/count=3,more=refused": reports.Failed,
+	}))
+}
+
 func TestASubjectsFinalizerIsNotStripped(t *testing.T) {
 	u := newUser(t)
 	subject := u.script(`"metadata": {"name": name,`, `"metadata": {"name": name, "finalizers": ["example.com/billing"],`, "budgets: {cleanup: 1s}")

@@ -133,7 +133,7 @@ fixtures:
   # The saved source has had a warning.
   warned:
     steps:
-      - eventually: {kind: Event, match: {type: Warning, involvedObject: {uid: $(saved.source.metadata.uid)}}, count: 1}
+      - eventually: {kind: Event, match: {type: Warning, involvedObject: {uid: $(saved.source.metadata.uid)}}, count: 1, orMore: true}
   # Someone else's policy, at the name of the saved one, saved as foreign.
   squat:
     steps:

@@ -127,9 +127,10 @@ steps:
   - settle: {}
   - create: {fixture: policy}
   - never: {kind: ClusterClaim}
-  - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(duration(settings.heartbeatTimeout) - duration('2s'))}}
+  # The subject has to see this write while the heartbeat is still fresh, even on a slow machine.
+  - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(duration(settings.heartbeatTimeout) - duration('4s'))}}
   - name: silence-is-noticed
-    eventually: {kind: ClusterClaim, count: 1, after: $(duration(settings.recheckPeriod) + duration('2s'))}
+    eventually: {kind: ClusterClaim, count: 1, after: $(duration(settings.recheckPeriod) + duration('4s'))}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -10,6 +10,15 @@ steps:
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
+id: fulfilment/still-pending
+title: An approved claim does not expire while it has time left
+clauses: [CLASSES-6]
+steps:
+  - given: {fixture: approved, with: {spec: {pendingClaimTTL: 1h}}}
+  - never: {of: claim, match: {status: {conditions: [{type: Expired, status: "True"}]}}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
 id: fulfilment/not-pending
 title: A claim that is not approved, or has been taken, does not expire as pending
 clauses: [CLASSES-6]
