@@ -170,7 +170,11 @@ func (w *watchman) observeAll() bool {
 		for kind, lists := range unwatched {
 			// One list shows it the state, and the next shows that it has finished with that.
 			if !timed && !p.links.stalled() && (len(lists) < 2 || lists[len(lists)-2].Before(w.active)) {
-				calm, w.busy = false, fmt.Sprintf("%s neither watches nor polls %s", p.spec.Name, kind)
+				calm = false
+				// One that fails on every pass never comes round either, and has been named for that.
+				if !slices.ContainsFunc(p.links, func(link link) bool { return retrying(link.Activity()) }) {
+					w.busy = fmt.Sprintf("%s neither watches nor polls %s", p.spec.Name, kind)
+				}
 			}
 		}
 	}
@@ -195,15 +199,12 @@ func (w *watchman) observe(link link, progress map[string]recorder.Progress, pol
 	if timed {
 		return true
 	}
-	retrying := false
 	if activity.Failures > 0 {
-		retry := activity.LastFailure.Add(min(firstRetry<<min(activity.Failures, 20), longestRetry))
-		w.retry = slices.MaxFunc([]time.Time{w.retry, retry, activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
-		retrying = activity.Failures >= repeatedFailures && now.Before(retry.Add(longSilence))
+		w.retry = slices.MaxFunc([]time.Time{w.retry, nextRetry(activity), activity.RetryAfter.Add(shortSilence)}, time.Time.Compare)
 	}
 	// Reads between failures are no poll, and reactsWithin would only hide the failures.
 	describe := func(doing string) string {
-		if retrying {
+		if retrying(activity) {
 			doing = "keeps retrying a request that fails"
 		}
 		return link.Name + " " + doing
@@ -217,6 +218,14 @@ func (w *watchman) observe(link link, progress map[string]recorder.Progress, pol
 		w.busy = describe("has a request in flight")
 	}
 	return calm
+}
+
+func nextRetry(activity tap.Activity) time.Time {
+	return activity.LastFailure.Add(min(firstRetry<<min(activity.Failures, 20), longestRetry))
+}
+
+func retrying(activity tap.Activity) bool {
+	return activity.Failures >= repeatedFailures && time.Since(nextRetry(activity)) < longSilence
 }
 
 // queues names an actor that has work queued or under way.
