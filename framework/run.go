@@ -1,14 +1,15 @@
 package framework
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"slices"
-	"sync"
 
+	"github.com/fleetproof/fleetproof/framework/internal/plan"
+	"github.com/fleetproof/fleetproof/framework/internal/runner"
 	"github.com/fleetproof/fleetproof/reports"
 )
+
+// ClusterLogsDir is the folder, beside the report, for the logs of clusters on which something went wrong.
+const ClusterLogsDir = runner.ClusterLogsDir
 
 // Run runs every case on the given number of workers, calls progress with each result,
 // and returns the summarized report. A run that ends early says why in the report.
@@ -19,164 +20,40 @@ func (p *Plan) Run(ctx context.Context, workers int, progress func(reports.Resul
 }
 
 // Pool is a set of workers, each with its own clusters and its own copy of the subject.
-type Pool struct {
-	plan     *Plan
-	progress func(reports.Result)
-	// interrupted returns why the run's context has ended, if it has.
-	interrupted func() error
-	workers     sync.WaitGroup
-
-	mu      sync.Mutex
-	changed *sync.Cond
-	waiting [][]*Case
-	// busyWith counts the workers on each contract.
-	busyWith map[*Contract]int
-	added    map[*Case]bool
-	// results holds each case's own, followed by those that the sweep derived from it.
-	results map[*Case][]reports.Result
-	closed  bool
-	fatal   error
-}
+type Pool struct{ inner *runner.Pool }
 
 // Start returns a pool that has nothing to do yet. progress may be nil. Call Finish when done.
 func (p *Plan) Start(ctx context.Context, workers int, progress func(reports.Result)) *Pool {
-	pool := &Pool{
-		plan: p, progress: progress, interrupted: func() error { return context.Cause(ctx) },
-		results: map[*Case][]reports.Result{}, added: map[*Case]bool{}, busyWith: map[*Contract]int{}, fatal: p.CheckClusterLimit(),
-	}
-	pool.changed = sync.NewCond(&pool.mu)
-	context.AfterFunc(ctx, func() { pool.update(func() {}) })
-	for range max(workers, 1) {
-		pool.workers.Go(func() { pool.work(ctx, p.NewWorker()) })
-	}
-	return pool
-}
-
-func (p *Pool) update(change func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	change()
-	p.changed.Broadcast()
+	return &Pool{inner: runner.Start(ctx, p.inner, workers, progress)}
 }
 
 // Add queues some of the plan's batches, unless they have been added before.
 func (p *Pool) Add(batches ...[]*Case) {
-	p.update(func() {
-		for _, cases := range batches {
-			if !p.added[cases[0]] {
-				p.added[cases[0]], p.waiting = true, append(p.waiting, cases)
-			}
-		}
-	})
+	inner := make([][]*plan.Case, len(batches))
+	for i, cases := range batches {
+		inner[i] = unwrap(cases)
+	}
+	p.inner.Add(inner...)
 }
 
 // Await returns the result of a case that has been added, or the error that ended the run before it had one.
-func (p *Pool) Await(c *Case) (reports.Result, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for len(p.results[c]) == 0 && p.ended() == nil {
-		p.changed.Wait()
-	}
-	if results := p.results[c]; len(results) > 0 && results[0].Outcome != reports.NotRun {
-		return results[0], nil
-	}
-	return c.notRun(), p.ended()
-}
-
-func (p *Pool) ended() error { return cmp.Or(p.fatal, p.interrupted()) }
+func (p *Pool) Await(c *Case) (reports.Result, error) { return p.inner.Await(c.inner) }
 
 // Finish waits for the cases that have been added, closes the workers, and returns the summarized report.
-func (p *Pool) Finish() *reports.Report {
-	p.update(func() { p.closed = true })
-	p.workers.Wait()
-	report := p.plan.Report()
-	report.Results = nil
-	for _, c := range p.plan.listed {
-		if len(p.results[c]) == 0 {
-			p.results[c] = []reports.Result{c.notRun()}
-		}
-		report.Results = append(report.Results, p.results[c]...)
-	}
-	if err := errors.Join(p.interrupted(), p.fatal); err != nil {
-		report.Run.Error = p.plan.Scrub(err.Error())
-	}
-	report.Summarize()
-	return report
+func (p *Pool) Finish() *reports.Report { return p.inner.Finish() }
+
+// Worker runs cases on clusters of its own, each of which starts with the first case that needs it.
+// The subject's processes stay up between cases. Cases may come from different plans.
+type Worker struct{ inner *runner.Worker }
+
+// NewWorker returns a worker on the plan's backend that has started nothing yet. Close it when done.
+func (p *Plan) NewWorker() *Worker { return &Worker{runner.NewWorker(p.inner)} }
+
+// Run runs one case, and saves its result if the plan has an output folder.
+// An error means that no further case can be trusted on this worker.
+func (w *Worker) Run(ctx context.Context, c *Case) (reports.Result, error) {
+	return w.inner.Run(ctx, c.inner)
 }
 
-func (p *Pool) work(ctx context.Context, worker *Worker) {
-	for cases := p.next(nil); cases != nil; cases = p.next(cases[0].contract) {
-		for _, t := range p.runBatch(ctx, worker, cases, nil) {
-			if !p.plan.options.Faults || t.result.Outcome != reports.Passed {
-				continue
-			}
-			for _, derived := range t.sweep() {
-				if p.goesOn() {
-					p.runBatch(ctx, worker, []*Case{derived}, t.Case)
-				}
-			}
-		}
-	}
-	p.fail(context.WithoutCancel(ctx), worker.Close())
-}
-
-// runBatch files each result under its origin, or under its own case if that is nil.
-func (p *Pool) runBatch(ctx context.Context, worker *Worker, cases []*Case, origin *Case) []*trial {
-	trials, err := worker.run(ctx, cases)
-	p.fail(ctx, err)
-	p.update(func() {
-		for _, t := range trials {
-			if t.vacuous && origin != nil {
-				continue
-			}
-			c := cmp.Or(origin, t.Case)
-			if p.results[c] = append(p.results[c], t.result); p.progress != nil && !p.plan.undeclared(c.contract) {
-				p.progress(t.result)
-			}
-		}
-	})
-	return trials
-}
-
-func (p *Pool) goesOn() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.ended() == nil
-}
-
-// next returns nil when there will be no more for this worker. A worker stays with its contract, then takes one
-// that no other has, and only then helps another: but not with one that needs members, which cost more than they save.
-func (p *Pool) next(current *Contract) []*Case {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.busyWith[current]--
-	p.changed.Broadcast()
-	for p.ended() == nil {
-		for _, suits := range []func(*Contract) bool{
-			func(contract *Contract) bool { return contract == current },
-			func(contract *Contract) bool { return p.busyWith[contract] == 0 },
-			func(contract *Contract) bool { return p.plan.members[contract] == 0 || p.plan.options.Faults },
-		} {
-			if i := slices.IndexFunc(p.waiting, func(cases []*Case) bool { return suits(cases[0].contract) }); i >= 0 {
-				cases := p.waiting[i]
-				p.waiting = slices.Delete(p.waiting, i, i+1)
-				p.busyWith[cases[0].contract]++
-				return cases
-			}
-		}
-		if p.closed {
-			break
-		}
-		p.changed.Wait()
-	}
-	return nil
-}
-
-// fail keeps the first error, unless that only repeats that the run was interrupted.
-func (p *Pool) fail(ctx context.Context, err error) {
-	p.update(func() {
-		if ctx.Err() == nil || errors.Is(err, errLeftBehind) {
-			p.fatal = cmp.Or(p.fatal, err)
-		}
-	})
-}
+// Close stops the subject, and deletes the clusters or takes off them what the run added.
+func (w *Worker) Close() error { return w.inner.Close() }

@@ -40,6 +40,18 @@ type Process struct {
 	FieldManager string `yaml:"fieldManager"`
 
 	Position Position `yaml:"-"`
+
+	// defaultCluster is true if Cluster comes from the first role.
+	defaultCluster bool
+}
+
+// ClusterIn returns where the process runs in a contract's cells. Roles belong to their contract,
+// so two contracts may put roles of the same name on different clusters.
+func (p *Process) ClusterIn(contract *Contract) string {
+	if p.defaultCluster && contract.Role(p.Roles[0]).Name != "" {
+		return cmp.Or(contract.Role(p.Roles[0]).Cluster, Hub)
+	}
+	return p.Cluster
 }
 
 // Manifests is a list of which each item is the path of a file or folder, or an Object.
@@ -59,11 +71,11 @@ func (s *Subject) checkProcesses(contracts []*Contract) error {
 	if s.CRDs == "" && !slices.ContainsFunc(s.Processes, func(p Process) bool { return len(p.Roles) > 0 }) {
 		return s.At("processes").Errorf("a subject needs crds, a process with roles, or both")
 	}
-	known := map[string]Role{}
+	known := map[string][]Role{}
 	for _, contract := range contracts {
 		for _, role := range contract.Roles {
 			if role.Name != SchemaRole && contract.Owes(role.Name) {
-				known[role.Name] = role
+				known[role.Name] = append(known[role.Name], role)
 			}
 		}
 	}
@@ -78,10 +90,15 @@ func (s *Subject) checkProcesses(contracts []*Contract) error {
 			if slices.Contains(roles, role) {
 				faults = append(faults, at("roles").Errorf("role %s is played twice", role))
 			}
-			if process.BuiltIn && !known[role].ControlPlane {
+			if process.BuiltIn && !slices.ContainsFunc(known[role], func(r Role) bool { return r.ControlPlane }) {
 				faults = append(faults, at("builtIn").Errorf("no cluster's own controller manager plays role %s", role))
 			}
-			process.Name, process.Cluster, roles = cmp.Or(process.Name, role), cmp.Or(process.Cluster, known[role].Cluster, Hub), append(roles, role)
+			process.Name, roles = cmp.Or(process.Name, role), append(roles, role)
+		}
+		if process.defaultCluster = process.Cluster == "" && len(process.Roles) > 0; process.defaultCluster {
+			for _, role := range known[process.Roles[0]] {
+				process.Cluster = role.Cluster
+			}
 		}
 		process.Cluster = cmp.Or(process.Cluster, Hub)
 		faults = append(faults, process.check(at))

@@ -220,7 +220,7 @@ func (s *Script) Bind(step Step, saved Object) (Step, error) {
 	if step.node == nil || !hasExpression(step.node) {
 		return step, nil
 	}
-	node, err := template.Finish(step.Position.File, step.node, s.runScope(saved))
+	node, err := template.Finish(step.Position.File, step.node, s.runScope(saved, time.Now()))
 	if err != nil {
 		return step, err
 	}
@@ -232,11 +232,16 @@ func hasExpression(node *yaml.Node) bool {
 	return strings.Contains(node.Value, "$(") || slices.ContainsFunc(node.Content, hasExpression)
 }
 
-func (s *Script) runScope(saved Object) template.Scope {
-	return s.scope.With("saved", saved).With("now", time.Now().UTC().Format(time.RFC3339))
+func (s *Script) runScope(saved Object, now time.Time) template.Scope {
+	return s.scope.With("saved", saved).With("now", now.UTC().Format(time.RFC3339))
 }
 
 // Where evaluates an expectation's condition on one object.
 func (s *Script) Where(expression string, object, saved Object) (bool, error) {
-	return condition("where", expression, s.runScope(saved).With("object", object))
+	return s.WhereAt(time.Now(), expression, object, saved)
+}
+
+// WhereAt is Where with a given time for the variable now.
+func (s *Script) WhereAt(now time.Time, expression string, object, saved Object) (bool, error) {
+	return condition("where", expression, s.runScope(saved, now).With("object", object))
 }

@@ -185,3 +185,8 @@ func (s Step) Expectation() *Expectation { return cmp.Or(s.Eventually, s.Holds, 
 func (s Step) Acts() bool {
 	return s.Create != nil || s.Patch != nil || s.Delete != nil || s.Tell != nil
 }
+
+// Waits reports whether the step only waits and looks. Any other is an action: a write, a message, or the start or end of a fault.
+func (s Step) Waits() bool {
+	return s.Expectation() != nil || s.Settle != nil || s.Converge != nil || s.Await != ""
+}

@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/fleetproof/fleetproof/internal/process"
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -55,7 +56,7 @@ func (r Request) Command(cell string) string {
 			add("--shuffle", strconv.FormatUint(r.Shuffle, 10))
 		}
 	}
-	return process.Join(words)
+	return shellescape.QuoteCommand(words)
 }
 
 // portable returns paths from the working directory, so that a report does not say where on a machine it was made.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // launcher replaces itself with the program, leaving a reaper in the same process group.
@@ -26,9 +28,9 @@ exec 4<>%[2]s/leash 3<%[2]s/leash 4>&-
 exec %[1]s "$@" 3<&-
 `
 
-// sweeper removes a folder that a harness which was killed has left, once the reaper has had time to stop its writers.
+// dirCleaner removes a folder that a harness which was killed has left, once the reaper has had time to stop its writers.
 // It is a process apart, because the folder is in use before the program starts, and the reaper dies with the program.
-const sweeper = `trap '' HUP INT TERM; read -r _; [ ! -e "$0" ] || { sleep 1; rm -rf -- "$0"; }`
+const dirCleaner = `trap '' HUP INT TERM; read -r _; [ ! -e "$0" ] || { sleep 1; rm -rf -- "$0"; }`
 
 // Leash ties one program, and all that it starts, to the life of the harness.
 type Leash struct {
@@ -36,9 +38,9 @@ type Leash struct {
 	Dir string
 
 	pipe *os.File
-	// sweep sets the sweeper going when it is closed.
-	sweep io.Closer
-	cut   sync.Once
+	// cleanDir sets the dirCleaner going when it is closed.
+	cleanDir io.Closer
+	cut      sync.Once
 }
 
 // uncut keeps each leash reachable. The garbage collector would close its pipe, and so end a program that is still in use.
@@ -50,38 +52,38 @@ var uncut sync.Map
 // env holds NAME=VALUE pairs to add to its environment.
 func NewLeash(program, help string, env ...string) (*Leash, error) {
 	dir := filepath.Join(os.TempDir(), "fleetproof-"+rand.Text()[:12])
-	sweep, err := startSweeper(dir)
+	cleanDir, err := startDirCleaner(dir)
 	if err != nil {
 		return nil, err
 	}
-	leash := &Leash{Dir: dir, sweep: sweep}
+	leash := &Leash{Dir: dir, cleanDir: cleanDir}
 	var prelude string
 	if help != "" {
-		prelude = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, Quote(help))
+		prelude = fmt.Sprintf(`[ "$*" = --help ] && echo %s && exit`, shellescape.Quote(help))
 	}
 	if len(env) > 0 {
-		prelude += "\nexport " + Join(env)
+		prelude += "\nexport " + shellescape.QuoteCommand(env)
 	}
 	if program != "" {
-		program = Quote(program)
+		program = shellescape.Quote(program)
 	}
-	script := fmt.Sprintf(launcher, program, Quote(dir), prelude)
+	script := fmt.Sprintf(launcher, program, shellescape.Quote(dir), prelude)
 	fifo := filepath.Join(dir, "leash")
 	if err = os.Mkdir(dir, 0o700); err != nil {
-		return nil, errors.Join(err, sweep.Close())
+		return nil, errors.Join(err, cleanDir.Close())
 	}
 	if err = errors.Join(syscall.Mkfifo(fifo, 0o600), writeExecutable(leash.Path(), script)); err == nil {
 		leash.pipe, err = os.OpenFile(fifo, os.O_RDWR, 0)
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir), sweep.Close())
+		return nil, errors.Join(err, os.RemoveAll(dir), cleanDir.Close())
 	}
 	uncut.Store(leash, nil)
 	return leash, nil
 }
 
-func startSweeper(dir string) (io.Closer, error) {
-	cmd := exec.Command("/bin/sh", "-c", sweeper, dir) //nolint:gosec,noctx // The script is fixed, and has to outlast the harness.
+func startDirCleaner(dir string) (io.Closer, error) {
+	cmd := exec.Command("/bin/sh", "-c", dirCleaner, dir) //nolint:gosec,noctx // The script is fixed, and has to outlast the harness.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	input, err := cmd.StdinPipe()
 	if err == nil {
@@ -117,26 +119,6 @@ func (l *Leash) Cut() {
 		uncut.Delete(l)
 		_ = l.pipe.Close()
 		_ = os.RemoveAll(l.Dir)
-		_ = l.sweep.Close()
+		_ = l.cleanDir.Close()
 	})
-}
-
-// Quote returns text as one word of a POSIX shell.
-func Quote(text string) string {
-	plain := text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@", r)
-	})
-	if plain {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// Join returns arguments as a line that a POSIX shell splits into the same arguments.
-func Join(arguments []string) string {
-	words := make([]string, len(arguments))
-	for i, argument := range arguments {
-		words[i] = Quote(argument)
-	}
-	return strings.Join(words, " ")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetproof/fleetproof/internal/process"
@@ -83,7 +84,7 @@ func TestAFolderGoesWithAHarnessThatDiesBeforeItsProgramStarts(t *testing.T) {
 
 func TestJoinKeepsTextAsText(t *testing.T) {
 	words := []string{"", "plain", "two words", "it's", `$(touch x) "q" \ ; * ~ !`, "a\nb"}
-	output, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s|' `+process.Join(words)).Output()
+	output, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s|' `+shellescape.QuoteCommand(words)).Output()
 	NewWithT(t).Expect(string(output), err).To(Equal(strings.Join(words, "|") + "|"))
 }
 

@@ -52,12 +52,12 @@ func Contract() (*framework.Contract, error) {
 		BundledCRDs: map[string]framework.CRDs{"as-published": published, "hardened": framework.CRDsOf(definition, apis.HardenedCRDs())},
 		Fakes:       Fakes(),
 		Invariants: append(ProvisionerInvariants(clauseNamesCluster, clauseOneCluster),
-			invariant("claim-is-needed", "a claim is issued only for a selector that lacks a cluster", inEachStory(needlessClaims)),
-			invariant("policy-limit", "a policy never has more claims than its limit", inEachStory(overPolicyLimit)),
+			invariant("claim-is-needed", "a claim is issued only for a selector that lacks a cluster", inEachPolicy(needlessClaims)),
+			invariant("policy-limit", "a policy never has more claims than its limit", inEachPolicy(overPolicyLimit)),
 			invariant("fleet-limit", "the fleet never has more claims than its limit", overFleetLimit),
-			invariant("needed-claim-stays", "no claim is withdrawn while it is still needed", inEachStory(earlyWithdrawals(clauseNeededStays))),
-			invariant("eligible-before-withdrawal", "only an eligible cluster ends a claim", inEachStory(earlyWithdrawals(clauseEligible))),
-			invariant("withdrawal-hits-its-claim", "a withdrawal never hits a later claim of the same name", inEachStory(earlyWithdrawals(clauseRightClaim))),
+			invariant("needed-claim-stays", "no claim is withdrawn while it is still needed", inEachPolicy(earlyWithdrawals(clauseNeededStays))),
+			invariant("eligible-before-withdrawal", "only an eligible cluster ends a claim", inEachPolicy(earlyWithdrawals(clauseEligible))),
+			invariant("withdrawal-hits-its-claim", "a withdrawal never hits a later claim of the same name", inEachPolicy(earlyWithdrawals(clauseRightClaim))),
 			invariant("marker-only-advances", "the marker only advances, and never past the newest cluster", wrongMarkers),
 			invariant("no-write-loop", "the issuer does not keep undoing its own writes", writeLoops),
 			invariant("completed-is-final", "Completed=True is never taken back or repointed", revokedCompletions),
@@ -71,7 +71,7 @@ func Contract() (*framework.Contract, error) {
 // ProvisionerInvariants returns the two that hold for any provisioner, with the clauses that a contract has for them.
 func ProvisionerInvariants(namesCluster, oneCluster string) []framework.Invariant {
 	return []framework.Invariant{
-		invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", inEachStory(func(s *story) []history.Breach { return hollowCompletions(s, namesCluster) })),
-		invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", func(c *chronicle) []history.Breach { return extraClusters(c, oneCluster) }),
+		invariant("completed-names-its-cluster", "Completed=True names an existing cluster that matches", inEachPolicy(func(s *policyHistory) []history.Breach { return hollowCompletions(s, namesCluster) })),
+		invariant("one-cluster-per-claim", "a provisioner makes no more clusters than there have been claims", func(c *typedHistory) []history.Breach { return extraClusters(c, oneCluster) }),
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -14,8 +13,8 @@ import (
 )
 
 // unfinishedWork looks at the last state alone. It asks nothing of a fake, which a scenario may be holding back.
-func unfinishedWork(s *chronicle) (breaches []history.Breach) {
-	last, gate := s.last(), s.gate(time.Now())
+func unfinishedWork(s *typedHistory) (breaches []history.Breach) {
+	last, gate := s.last(), s.gate(s.end())
 	add := func(role, clause, seen string) {
 		if actor := s.Player(role); clause != "" && actor != "" && actor != history.FakeName(role) {
 			breaches = append(breaches, history.Breach{Clause: clause, Author: actor, Seen: seen})
@@ -41,7 +40,7 @@ func unfinishedWork(s *chronicle) (breaches []history.Breach) {
 	return breaches
 }
 
-func (s *chronicle) lingering(c *claim, w world, gate selection.Gate) (clause, fault string) {
+func (s *typedHistory) lingering(c *claim, w hubState, gate selection.Gate) (clause, fault string) {
 	p := w.policyOf(c)
 	if p == nil {
 		return clauseNoOrphan, "has outlived its policy"
@@ -53,7 +52,7 @@ func (s *chronicle) lingering(c *claim, w world, gate selection.Gate) (clause, f
 		return clauseNoLongerAsked, "has terms that its policy no longer asks for"
 	case !slices.ContainsFunc(demands, selection.Demand.WantsClaim) && !overlaps(p, w, gate):
 		return clauseWithdraws, "stands although its selector is satisfied"
-	case s.storyOf(c).hasDelivered(c, p, demands):
+	case s.historyOf(c).hasDelivered(c, p, demands):
 		return clauseRotates, "has brought its cluster, and stands in the way of the next claim"
 	case newest != nil && (markerOf(c) == nil || markerOf(c).Before(newest)):
 		return clauseMarker, "has a marker older than the newest cluster"
@@ -62,19 +61,19 @@ func (s *chronicle) lingering(c *claim, w world, gate selection.Gate) (clause, f
 }
 
 // hasDelivered reports whether a claim is completed with a cluster that counts now, and that the issuer cannot have counted before.
-func (s *story) hasDelivered(c *claim, p *policy, demands []selection.Demand) bool {
+func (s *policyHistory) hasDelivered(c *claim, p *policy, demands []selection.Demand) bool {
 	name, completed := completedWith(c)
 	counts := func(d selection.Demand) bool { return d.Counts(name) }
 	born := s.born[c.UID]
 	since, at := s.hub.SinceRest(born)
-	return completed && slices.ContainsFunc(demands, counts) && !slices.ContainsFunc(s.worlds[since:born+1], func(w world) bool {
+	return completed && slices.ContainsFunc(demands, counts) && !slices.ContainsFunc(s.states[since:born+1], func(w hubState) bool {
 		earlier, _ := demandsFor(c, p, w.fleet(), s.whole.gate(at))
 		return slices.ContainsFunc(earlier, counts)
 	})
 }
 
 // overlaps reports whether some cluster counts for two selectors, which the FEP and KubeFleet treat differently.
-func overlaps(p *policy, w world, gate selection.Gate) bool {
+func overlaps(p *policy, w hubState, gate selection.Gate) bool {
 	demands, _ := selection.Demands(&p.Spec, w.fleet(), gate)
 	var names []string
 	for _, demand := range demands {
@@ -84,7 +83,7 @@ func overlaps(p *policy, w world, gate selection.Gate) bool {
 	return len(names) != len(slices.Compact(slices.Clone(names)))
 }
 
-func unanswered(c *claim, w world) (clause, fault string) {
+func unanswered(c *claim, w hubState) (clause, fault string) {
 	completed := meta.FindStatusCondition(c.Status.Conditions, placementv1alpha1.ConditionCompleted)
 	_, fulfilled := completedWith(c)
 	switch marker := markerOf(c); {
@@ -99,7 +98,7 @@ func unanswered(c *claim, w world) (clause, fault string) {
 	return "", ""
 }
 
-func (s *chronicle) awaitsClaim(p *policy, w world, gate selection.Gate) bool {
+func (s *typedHistory) awaitsClaim(p *policy, w hubState, gate selection.Gate) bool {
 	if p.DeletionTimestamp != nil || len(w.claims) >= s.Settings.Int("claimsPerFleet") || w.hasClaim(p) {
 		return false
 	}

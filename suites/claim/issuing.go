@@ -13,10 +13,10 @@ import (
 )
 
 // needlessClaims pairs each recent policy with each recent fleet, as the issuer has a cache for each.
-func needlessClaims(s *story) (breaches []history.Breach) {
+func needlessClaims(s *policyHistory) (breaches []history.Breach) {
 	for _, e := range s.issues() {
 		since, _ := s.hub.SinceRest(e.index)
-		recent := s.worlds[since : e.index+1]
+		recent := s.states[since : e.index+1]
 		breach, justified := e.breach(clauseNoNeedless, "issued %s for a policy that does not exist", e.Name()), false
 		for _, w := range recent {
 			p := w.policyOf(e.after)
@@ -30,10 +30,10 @@ func needlessClaims(s *story) (breaches []history.Breach) {
 				breach = e.breach(clauseIssues, "issued %s with terms that no selector of its policy has", e.Name())
 			default:
 				breach = e.breach(clauseNoNeedless, "issued %s for a selector that is satisfied or says KeepSearching", e.Name())
-				if slices.ContainsFunc(recent, func(other world) bool { return s.mayIssue(e.after, p, other.healthy(), e.At) }) {
+				if slices.ContainsFunc(recent, func(other hubState) bool { return s.mayIssue(e.after, p, other.healthy(), e.At) }) {
 					breach = e.breach(clauseEligible, "issued %s although a cluster that is only briefly unhealthy satisfies its selector", e.Name())
 				}
-				justified = justified || slices.ContainsFunc(recent, func(other world) bool { return s.mayIssue(e.after, p, other, e.At) })
+				justified = justified || slices.ContainsFunc(recent, func(other hubState) bool { return s.mayIssue(e.after, p, other, e.At) })
 			}
 		}
 		if !justified {
@@ -44,7 +44,7 @@ func needlessClaims(s *story) (breaches []history.Breach) {
 }
 
 // mayIssue also allows the FEP's reading, in which a cluster counts for only one of the selectors that it matches.
-func (s *story) mayIssue(c *claim, p *policy, w world, at time.Time) bool {
+func (s *policyHistory) mayIssue(c *claim, p *policy, w hubState, at time.Time) bool {
 	all, _ := selection.Demands(&p.Spec, w.fleet(), s.whole.gate(at))
 	own, _ := demandsFor(c, p, w.fleet(), s.whole.gate(at))
 	return slices.ContainsFunc(own, func(demand selection.Demand) bool {
@@ -55,16 +55,16 @@ func (s *story) mayIssue(c *claim, p *policy, w world, at time.Time) bool {
 	})
 }
 
-func overPolicyLimit(s *story) (breaches []history.Breach) {
+func overPolicyLimit(s *policyHistory) (breaches []history.Breach) {
 	for _, e := range s.issues() {
-		if count, limit := len(s.worlds[e.index+1].siblings(e.after)), s.whole.Settings.Int("claimsPerPolicy"); count > limit {
+		if count, limit := len(s.states[e.index+1].siblings(e.after)), s.whole.Settings.Int("claimsPerPolicy"); count > limit {
 			breaches = append(breaches, e.breach(clausePolicyLimit, "issued %s, making %d claims for a policy whose limit is %d", e.Name(), count, limit))
 		}
 	}
 	return breaches
 }
 
-func overFleetLimit(c *chronicle) (breaches []history.Breach) {
+func overFleetLimit(c *typedHistory) (breaches []history.Breach) {
 	count, limit := 0, c.Settings.Int("claimsPerFleet")
 	for _, e := range claimEventsIn(c.entries) {
 		if e.before == nil {
@@ -79,7 +79,7 @@ func overFleetLimit(c *chronicle) (breaches []history.Breach) {
 	return breaches
 }
 
-func wrongMarkers(c *chronicle) (breaches []history.Breach) {
+func wrongMarkers(c *typedHistory) (breaches []history.Breach) {
 	// A cluster that has gone since still vouches for the marker.
 	var newest *metav1.Time
 	var weighed int
@@ -101,7 +101,7 @@ func wrongMarkers(c *chronicle) (breaches []history.Breach) {
 }
 
 // writeLoops finds a field that the issuer keeps setting and clearing while nobody else writes anything.
-func writeLoops(c *chronicle) (breaches []history.Breach) {
+func writeLoops(c *typedHistory) (breaches []history.Breach) {
 	const tooOften = 10
 	flips := map[string]int{}
 	for _, version := range c.Hub.Versions {

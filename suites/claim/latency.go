@@ -13,9 +13,9 @@ import (
 // An event without that cause has no latency.
 func latency(counts func(claimEvent) bool, cause func([]selection.Demand) bool) framework.Latency {
 	return func(cell *history.Cell) (samples []time.Duration) {
-		c := history.Derive(cell, readChronicle)
-		for _, t := range c.threads {
-			s := c.tell(t)
+		c := history.Derive(cell, readHistory)
+		for _, t := range c.indexes {
+			s := c.pick(t)
 			for _, e := range s.claimEvents() {
 				if !counts(e) {
 					continue
@@ -31,11 +31,11 @@ func latency(counts func(claimEvent) bool, cause func([]selection.Demand) bool) 
 }
 
 // causedBy returns the index of the entry since which the claim's selectors have met a condition, or the event's own if they do not.
-func (s *story) causedBy(e claimEvent, cause func([]selection.Demand) bool) int {
+func (s *policyHistory) causedBy(e claimEvent, cause func([]selection.Demand) bool) int {
 	c := s.entries[e.index].claim
 	first := e.index
 	for ; first > 0; first-- {
-		w := s.worlds[first]
+		w := s.states[first]
 		p := w.policyOf(c)
 		if p == nil || (e.before == nil && w.hasClaim(p)) {
 			break

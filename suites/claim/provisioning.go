@@ -10,7 +10,7 @@ import (
 )
 
 // hollowCompletions weighs labels only: a cluster has no properties until its agent reports.
-func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
+func hollowCompletions(s *policyHistory, clause string) (breaches []history.Breach) {
 	for _, e := range s.claimEvents() {
 		name, completed := completedWith(e.after)
 		if earlier, was := completedWith(e.before); !completed || (was && earlier == name) {
@@ -18,7 +18,7 @@ func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
 		}
 		since, _ := s.hub.SinceRest(e.index)
 		fault := "does not exist"
-		for _, w := range s.worlds[since : e.index+1] {
+		for _, w := range s.states[since : e.index+1] {
 			if named := w.cluster(name); named != nil && selection.AnyMatchesLabels(e.after.Spec.ClusterSelectorTerms, named.Labels) {
 				fault = ""
 				break
@@ -33,7 +33,7 @@ func hollowCompletions(s *story, clause string) (breaches []history.Breach) {
 	return breaches
 }
 
-func revokedCompletions(c *chronicle) (breaches []history.Breach) {
+func revokedCompletions(c *typedHistory) (breaches []history.Breach) {
 	for _, e := range claimEventsIn(c.entries) {
 		earlier, was := completedWith(e.before)
 		if name, is := completedWith(e.after); was && e.after != nil && (!is || name != earlier) {
@@ -44,7 +44,7 @@ func revokedCompletions(c *chronicle) (breaches []history.Breach) {
 }
 
 // strayAnswers finds a write that was sent before the claim that it changed was even asked for.
-func strayAnswers(c *chronicle) (breaches []history.Breach) {
+func strayAnswers(c *typedHistory) (breaches []history.Breach) {
 	for _, e := range claimEventsIn(c.entries) {
 		if e.before != nil && c.Plays(e.Author, roleProvisioner) && e.Sent.Before(c.born[e.before.UID].Sent) {
 			breaches = append(breaches, e.breach(clauseOwnClaim, "changed %s with a write that was meant for an earlier claim of that name", e.Name()))
@@ -55,7 +55,7 @@ func strayAnswers(c *chronicle) (breaches []history.Breach) {
 
 // extraClusters counts, since from outside nothing ties a cluster to its claim until that is completed.
 // A cluster that the provisioner has deleted again is not held against it.
-func extraClusters(c *chronicle, clause string) (breaches []history.Breach) {
+func extraClusters(c *typedHistory, clause string) (breaches []history.Breach) {
 	claims, made := 0, map[types.UID]bool{}
 	for _, e := range c.entries {
 		switch {

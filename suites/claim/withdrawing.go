@@ -9,8 +9,8 @@ import (
 
 // earlyWithdrawals finds the withdrawals of needed claims that break one clause.
 // Each such withdrawal breaks exactly one, so that a gap for one cause hides no other.
-func earlyWithdrawals(clause string) func(*story) []history.Breach {
-	return func(s *story) (breaches []history.Breach) {
+func earlyWithdrawals(clause string) func(*policyHistory) []history.Breach {
+	return func(s *policyHistory) (breaches []history.Breach) {
 		for _, e := range s.claimEvents() {
 			// An admin may delete any claim, and the issuer any that it did not issue.
 			if !e.isWithdrawal() || s.whole.byHand(e.before.UID) {
@@ -27,37 +27,37 @@ func earlyWithdrawals(clause string) func(*story) []history.Breach {
 // withdrawal is a claim's deletion, with every state that its author could have been looking at.
 type withdrawal struct {
 	claimEvent
-	story *story
-	gate  selection.Gate
+	policyHistory *policyHistory
+	gate          selection.Gate
 	// policies holds nil for a state in which the policy is gone. issuedFor is the one that the claim was made for.
 	policies  []*policy
 	issuedFor *policy
 	fleets    [][]*cluster
-	claims    []world
+	claims    []hubState
 	// since is the index of the first version that the author may have missed.
 	since int
 }
 
 // weigh leaves out the states from before the claim was needed: caches only move forward,
 // and the author had seen that need when it issued the claim.
-func (s *story) weigh(e claimEvent) withdrawal {
+func (s *policyHistory) weigh(e claimEvent) withdrawal {
 	since, at := s.hub.SinceRest(e.index)
 	born := s.born[e.before.UID]
-	w := withdrawal{claimEvent: e, story: s, gate: s.whole.gate(at), since: since, claims: s.worlds[max(since, born+1) : e.index+1]}
+	w := withdrawal{claimEvent: e, policyHistory: s, gate: s.whole.gate(at), since: since, claims: s.states[max(since, born+1) : e.index+1]}
 	asks := func(p *policy) bool { return p != nil && len(w.indexes(p)) > 0 }
-	for _, earlier := range slices.Backward(s.worlds[:born+1]) {
+	for _, earlier := range slices.Backward(s.states[:born+1]) {
 		w.issuedFor = earlier.policyOf(e.before)
 		if asks(w.issuedFor) {
 			break
 		}
 	}
-	for i, state := range s.worlds[since : e.index+1] {
+	for i, state := range s.states[since : e.index+1] {
 		p, issued := state.policyOf(e.before), since+i >= born
 		if (len(w.policies) > 0 || issued || asks(p)) && !slices.Contains(w.policies, p) {
 			w.policies = append(w.policies, p)
 		}
 	}
-	for i, state := range s.worlds[since : e.index+1] {
+	for i, state := range s.states[since : e.index+1] {
 		fleet, issued := state.fleet(), since+i >= born
 		if len(w.fleets) > 0 || issued || slices.ContainsFunc(w.policies, func(p *policy) bool { return p != nil && s.mayIssue(e.before, p, state, e.At) }) {
 			w.fleets = append(w.fleets, fleet)
@@ -84,7 +84,7 @@ func (w withdrawal) judge() history.Breach {
 	switch {
 	case w.justified(w.gate):
 		return history.Breach{}
-	case w.hasRecentNamesake() && w.Delivered < w.story.hub.Versions[w.story.born[w.before.UID]].Revision:
+	case w.hasRecentNamesake() && w.Delivered < w.policyHistory.hub.Versions[w.policyHistory.born[w.before.UID]].Revision:
 		// Its watch had not shown it this claim yet, so whatever its reason, it meant the earlier one.
 		return wrongClaim
 	case w.justified(raw) && (!w.preEmpted() || w.lackedAtFirst(raw)):
@@ -105,7 +105,7 @@ func (w withdrawal) justified(gate selection.Gate) bool {
 		}
 		for _, fleet := range w.fleets {
 			demands, _ := demandsFor(w.before, p, fleet, gate)
-			if slices.ContainsFunc(w.claims, func(state world) bool { return !w.needed(demands, state) }) {
+			if slices.ContainsFunc(w.claims, func(state hubState) bool { return !w.needed(demands, state) }) {
 				return true
 			}
 		}
@@ -114,7 +114,7 @@ func (w withdrawal) justified(gate selection.Gate) bool {
 }
 
 // needed is false when no selector lacks a cluster, other claims serve those that do, or the claim has brought its cluster.
-func (w withdrawal) needed(demands []selection.Demand, state world) bool {
+func (w withdrawal) needed(demands []selection.Demand, state hubState) bool {
 	c := state.claims[w.before.UID]
 	if name, completed := completedWith(c); completed && slices.ContainsFunc(demands, func(d selection.Demand) bool { return d.Counts(name) }) {
 		return false
@@ -130,8 +130,8 @@ func (w withdrawal) needed(demands []selection.Demand, state world) bool {
 // lackedAtFirst reports whether, by a gate's lights, the selector lacked a cluster when the claim was issued
 // or at a later rest. If not, an issuer with that gate would have had no claim left to withdraw.
 func (w withdrawal) lackedAtFirst(gate selection.Gate) bool {
-	born := w.story.born[w.before.UID]
-	return slices.ContainsFunc(w.story.worlds[w.since:max(w.since, born)+1], func(state world) bool {
+	born := w.policyHistory.born[w.before.UID]
+	return slices.ContainsFunc(w.policyHistory.states[w.since:max(w.since, born)+1], func(state hubState) bool {
 		demands, _ := demandsFor(w.before, w.issuedFor, state.fleet(), gate)
 		return slices.ContainsFunc(demands, selection.Demand.WantsClaim)
 	})
@@ -150,7 +150,7 @@ func (w withdrawal) preEmpted() bool {
 }
 
 func (w withdrawal) hasRecentNamesake() bool {
-	return slices.ContainsFunc(w.story.hub.Versions[w.since:w.index], func(version history.Version) bool {
+	return slices.ContainsFunc(w.policyHistory.hub.Versions[w.since:w.index], func(version history.Version) bool {
 		return version.Change == history.Removed && version.Name() == w.Name()
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetproof/fleetproof/framework/history"
-	"github.com/fleetproof/fleetproof/framework/internal/tap"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
 
 const drainTimeout = 30 * time.Second
@@ -39,7 +39,7 @@ func (r *Recorder) await(ctx context.Context, caughtUp func() bool) error {
 }
 
 // Drain waits until the history holds every write that the tap has passed on, and returns the tap's log.
-func (r *Recorder) Drain(ctx context.Context) ([]tap.Request, error) {
+func (r *Recorder) Drain(ctx context.Context) ([]record.Request, error) {
 	requests, err := r.tap.Requests(ctx)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (r *Recorder) Drain(ctx context.Context) ([]tap.Request, error) {
 	})
 }
 
-func (r *Recorder) holds(request tap.Request) bool {
+func (r *Recorder) holds(request record.Request) bool {
 	uid := types.UID(request.UID)
 	if !request.Applied() || uid == "" || r.foreign[uid] || !r.followed[request.Kind] {
 		return true
@@ -98,7 +98,7 @@ func (r *Recorder) agrees(kind string, list *metav1.PartialObjectMetadataList) b
 }
 
 // Position returns the revision at which a drained write took effect.
-func (r *Recorder) Position(write tap.Request) uint64 {
+func (r *Recorder) Position(write record.Request) uint64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if write.Removed {
@@ -108,7 +108,7 @@ func (r *Recorder) Position(write tap.Request) uint64 {
 }
 
 // History returns the history so far with an author for each version, and the tap's log.
-func (v *View) History(ctx context.Context) ([]history.Version, []tap.Request, error) {
+func (v *View) History(ctx context.Context) ([]history.Version, []record.Request, error) {
 	r := v.recorder
 	// Every write up to this revision has begun, so once those are drained there are no holes.
 	_, err := r.Drain(ctx)
@@ -129,8 +129,8 @@ func (v *View) History(ctx context.Context) ([]history.Version, []tap.Request, e
 
 // attribute relies on the tap logging the writes to one object in the order in which they were applied:
 // the first to be answered with a revision made it, and later ones changed nothing.
-func attribute(versions []history.Version, requests []tap.Request) {
-	writers, creators, removers, sweepers := map[uint64]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}, map[string]tap.Request{}
+func attribute(versions []history.Version, requests []record.Request) {
+	writers, creators, removers, collectionDeletes := map[uint64]record.Request{}, map[string]record.Request{}, map[string]record.Request{}, map[string]record.Request{}
 	wanted := map[string]bool{"": true}
 	for _, version := range versions {
 		wanted[string(version.Object.GetUID())] = true
@@ -138,11 +138,11 @@ func attribute(versions []history.Version, requests []tap.Request) {
 	for _, request := range requests {
 		switch {
 		case !request.Applied() || request.Kind == "" || !wanted[request.UID]:
-		case request.Verb == tap.VerbCreate:
+		case request.Verb == record.VerbCreate:
 			// With generateName the tap cannot order a create against other writes.
 			creators[request.UID] = request
-		case request.Verb == tap.VerbDelete && request.Name == "":
-			sweepers[request.Kind+"/"+request.Namespace] = request
+		case request.Verb == record.VerbDelete && request.Name == "":
+			collectionDeletes[request.Kind+"/"+request.Namespace] = request
 		case request.Removed:
 			removers[request.UID] = request
 		default:
@@ -159,7 +159,7 @@ func attribute(versions []history.Version, requests []tap.Request) {
 			cause = removers[uid]
 		}
 		if version.Deletes() {
-			cause = cmp.Or(cause, sweepers[version.Kind+"/"+version.Object.GetNamespace()])
+			cause = cmp.Or(cause, collectionDeletes[version.Kind+"/"+version.Object.GetNamespace()])
 		}
 		version.Author, version.Sent, version.Delivered = cause.Actor, cause.Started, cause.Delivered
 	}

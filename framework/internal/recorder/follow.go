@@ -97,7 +97,7 @@ func (r *Recorder) consume(kind matrix.Kind, watcher watch.Interface, from strin
 			return from, apierrors.FromObject(event.Object)
 		}
 		from = object.GetResourceVersion()
-		r.record(kind, event.Type, object)
+		r.add(kind, event.Type, object)
 	}
 	return from, nil
 }

@@ -99,7 +99,7 @@ func Revision(object interface{ GetResourceVersion() string }) uint64 {
 	return revision
 }
 
-func (r *Recorder) record(kind matrix.Kind, event watch.EventType, object *unstructured.Unstructured) {
+func (r *Recorder) add(kind matrix.Kind, event watch.EventType, object *unstructured.Unstructured) {
 	uid, fields := object.GetUID(), object.GetManagedFields()
 	ours := event != watch.Bookmark && r.tap.Owns(r.lifetime, string(uid), fields)
 	object.SetManagedFields(nil)

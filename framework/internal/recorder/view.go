@@ -14,8 +14,8 @@ type View struct {
 	versions []history.Version
 	byKind   map[string][]history.Version
 	changed  chan struct{}
-	// stirred is when the last version came that was no heartbeat.
-	stirred time.Time
+	// lastChange is when the last version came that was no heartbeat.
+	lastChange time.Time
 }
 
 func (r *Recorder) newView() *View {
@@ -65,7 +65,7 @@ func (v *View) add(version history.Version, significant bool) {
 	}
 	v.versions, v.byKind[version.Kind] = slices.Insert(v.versions, i, version), append(v.byKind[version.Kind], version)
 	if significant {
-		v.stirred = version.At
+		v.lastChange = version.At
 	}
 	close(v.changed)
 	v.changed = make(chan struct{})
@@ -78,11 +78,11 @@ func (v *View) Changed() <-chan struct{} {
 	return v.changed
 }
 
-// Stirred is when the view last changed by more than a heartbeat.
-func (v *View) Stirred() time.Time {
+// LastChange is when the view last changed by more than a heartbeat.
+func (v *View) LastChange() time.Time {
 	v.recorder.mu.Lock()
 	defer v.recorder.mu.Unlock()
-	return v.stirred
+	return v.lastChange
 }
 
 // Versions returns the versions of one kind, without authors. The caller must not change them.

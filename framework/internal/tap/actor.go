@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -112,8 +113,8 @@ func (a *Actor) ForgetFailures() {
 }
 
 // begin counts a request as in flight. The function that it returns logs the request as it is by then.
-func (a *Actor) begin(request *Request) (finish func()) {
-	if request.background() {
+func (a *Actor) begin(request *record.Request) (finish func()) {
+	if isBackground(*request) {
 		return func() {}
 	}
 	t, finished, inFlight := a.tap, make(chan struct{}), &a.activity.Reading
@@ -147,7 +148,7 @@ func (a *Actor) begin(request *Request) (finish func()) {
 	}
 }
 
-func (a *Actor) note(request Request) {
+func (a *Actor) note(request record.Request) {
 	now := time.Now()
 	if request.Fault != "" || (request.Kind == "" && request.Applied()) {
 		a.activity.LastUnrecorded = now
@@ -163,10 +164,10 @@ func (a *Actor) note(request Request) {
 		}
 	case !request.Writes():
 		a.activity.LastRead = now
-		if earlier := a.lists[request.Kind]; request.Verb == VerbList && request.Kind != "" {
+		if earlier := a.lists[request.Kind]; request.Verb == record.VerbList && request.Kind != "" {
 			a.lists[request.Kind] = append(slices.Clone(earlier[max(len(earlier)-2, 0):]), request.Started)
 		}
-	case !request.heartbeats:
+	case !a.tap.hasHeartbeats(request.Kind):
 		a.activity.LastOther = now
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -28,7 +29,7 @@ type Fault struct {
 
 	tap     *Tap
 	matched int
-	met     *Request
+	met     *record.Request
 	hit     bool
 	lifted  chan struct{}
 }
@@ -68,7 +69,7 @@ func (f *Fault) Lift() {
 }
 
 // Met returns the request that the fault has hit, or nil.
-func (f *Fault) Met() *Request {
+func (f *Fault) Met() *record.Request {
 	f.tap.mu.Lock()
 	defer f.tap.mu.Unlock()
 	return f.met
@@ -81,15 +82,15 @@ func (f *Fault) Hit() bool {
 	return f.hit
 }
 
-// Impaired reports whether some actor is being kept from seeing or doing something.
-func (t *Tap) Impaired() bool {
+// FaultActive reports whether some actor is being kept from seeing or doing something.
+func (t *Tap) FaultActive() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.ContainsFunc(t.faults, func(f *Fault) bool { return f.Do.Lasts() && (f.Do != matrix.Pause || f.met != nil) })
 }
 
 // meet returns the fault that hits a request, if one does, and notes it on the request.
-func (t *Tap) meet(request *Request) *Fault {
+func (t *Tap) meet(request *record.Request) *Fault {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if partition := t.inForce(request.Actor, matrix.Partition, ""); partition != nil {
@@ -111,8 +112,8 @@ func (t *Tap) meet(request *Request) *Fault {
 	return chosen
 }
 
-func (f *Fault) selects(request *Request) bool {
-	if request.Actor != f.Actor || request.Kind == "" || request.Verb == VerbWatch || request.DryRun || (f.Kind != "" && f.Kind != request.Kind) {
+func (f *Fault) selects(request *record.Request) bool {
+	if request.Actor != f.Actor || request.Kind == "" || request.Verb == record.VerbWatch || request.DryRun || (f.Kind != "" && f.Kind != request.Kind) {
 		return false
 	}
 	switch f.Verb {
@@ -123,7 +124,7 @@ func (f *Fault) selects(request *Request) bool {
 	case "status":
 		return request.Writes() && request.Subresource == "status"
 	}
-	return (request.Verb == f.Verb || (request.applies && f.Verb == VerbCreate)) && request.Subresource != "status"
+	return (request.Verb == f.Verb || (request.ServerSide && f.Verb == record.VerbCreate)) && request.Subresource != "status"
 }
 
 func (t *Tap) hold(actor, kind string) *Fault { return t.inForce(actor, matrix.HoldWatch, kind) }

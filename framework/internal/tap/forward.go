@@ -15,6 +15,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -28,15 +29,15 @@ type answer struct {
 	body   []byte
 }
 
-func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor, request Request) {
+func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor, request record.Request) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return
 	}
-	if request.Verb == VerbCreate && request.Name == "" {
+	if request.Verb == record.VerbCreate && request.Name == "" {
 		request.Name = identify(body).name
 	}
-	if request.Verb == VerbDelete && len(body) > 0 {
+	if request.Verb == record.VerbDelete && len(body) > 0 {
 		request.DryRun = asksForDryRun(body)
 	}
 	if t.touchesOthers(r, request) {
@@ -69,7 +70,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	}
 	reply, err := t.exchange(r, body, &request, finish)
 	actor.answered(r, request, reply.status, reply.body)
-	if err == nil && request.Verb == VerbList && reply.status == http.StatusOK && t.guarded(request) {
+	if err == nil && request.Verb == record.VerbList && reply.status == http.StatusOK && t.guarded(request) {
 		reply.header.Del("Content-Length")
 		reply.body, err = t.withoutOthers(r.Context(), reply.body)
 	}
@@ -87,7 +88,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 
 // exchange calls finish before it lets go of the object. Writes to one object thus reach the log in the
 // order in which they were applied, and a write that changed nothing cannot take credit for another's.
-func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish func()) (answer, error) {
+func (t *Tap) exchange(r *http.Request, body []byte, request *record.Request, finish func()) (answer, error) {
 	ctx, recorded := r.Context(), request.Kind != "" && request.Writes()
 	if recorded {
 		defer t.objects.lock(request.Kind + "/" + request.Namespace + "/" + request.Name)()
@@ -100,7 +101,7 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 	reply, err := t.send(t.outgoing(ctx, r, body))
 	request.Status = reply.status
 	t.noteOutage(reply, err)
-	if err != nil || !request.Applied() || (request.Verb == VerbDelete && request.Name == "") {
+	if err != nil || !request.Applied() || (request.Verb == record.VerbDelete && request.Name == "") {
 		return reply, err
 	}
 	written := identify(reply.body)
@@ -109,20 +110,20 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *Request, finish fu
 		return reply, nil
 	}
 	request.UID, request.Revision, request.Removed = written.uid, written.revision, written.isStatus
-	if !written.isStatus && (written.deleting || request.Verb == VerbDelete) {
+	if !written.isStatus && (written.deleting || request.Verb == record.VerbDelete) {
 		request.Removed = t.isGone(ctx, r, request)
 	}
 	return reply, nil
 }
 
 // isGone asks, because the answer to a write looks the same whether or not that write let the object go.
-func (t *Tap) isGone(ctx context.Context, write *http.Request, request *Request) bool {
+func (t *Tap) isGone(ctx context.Context, write *http.Request, request *record.Request) bool {
 	reply, err := t.send(t.lookUp(ctx, write, request))
 	return err == nil && (reply.status == http.StatusNotFound || (reply.status == http.StatusOK && identify(reply.body).uid != request.UID))
 }
 
 // lookUp returns a request, with the tap's own rights, for what a write is aimed at.
-func (t *Tap) lookUp(ctx context.Context, write *http.Request, request *Request) *http.Request {
+func (t *Tap) lookUp(ctx context.Context, write *http.Request, request *record.Request) *http.Request {
 	get := t.outgoing(ctx, write, nil)
 	get.Method, get.URL.RawQuery, get.Header = http.MethodGet, "", http.Header{}
 	if request.Subresource != "" {

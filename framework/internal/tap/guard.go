@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
 
 // guard knows which objects of the contract's kinds are the run's, on a cluster that has others.
@@ -59,7 +61,7 @@ func (t *Tap) Owns(ctx context.Context, uid string, fields []metav1.ManagedField
 	return t.Decide(uid, len(fields) > 0 && !slices.ContainsFunc(fields, func(entry metav1.ManagedFieldsEntry) bool { return !g.adopts(entry.Manager) }))
 }
 
-func (t *Tap) guarded(request Request) bool {
+func (t *Tap) guarded(request record.Request) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.guard != nil && request.Kind != ""
@@ -93,8 +95,8 @@ func (t *Tap) withoutOthers(ctx context.Context, body []byte) ([]byte, error) {
 }
 
 // touchesOthers reports whether a write could change an object that is not the run's. When it cannot tell, it says so too.
-func (t *Tap) touchesOthers(r *http.Request, request Request) bool {
-	if !t.guarded(request) || !request.Writes() || (request.Verb == VerbCreate && request.Subresource == "") {
+func (t *Tap) touchesOthers(r *http.Request, request record.Request) bool {
+	if !t.guarded(request) || !request.Writes() || (request.Verb == record.VerbCreate && request.Subresource == "") {
 		return false
 	}
 	reply, err := t.send(t.lookUp(r.Context(), r, &request))

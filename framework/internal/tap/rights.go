@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"strings"
+
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
 
 // impersonate leaves it to the API server to authorize the actor as its ServiceAccount.
@@ -21,14 +23,14 @@ func (a *Actor) impersonate(header http.Header) {
 
 // answered reports a refusal as an RBAC rule would name it. Admission's own 403s, such as for
 // a namespace that is being deleted, are no lack of rights, and do not name the user.
-func (a *Actor) answered(r *http.Request, request Request, status int, body []byte) {
+func (a *Actor) answered(r *http.Request, request record.Request, status int, body []byte) {
 	if status != http.StatusForbidden || a.Forbidden == nil || (body != nil && !strings.Contains(string(body), "system:serviceaccount:")) {
 		return
 	}
 	verb, resource := request.Verb, request.Resource.GroupResource().String()
 	if r.Method == http.MethodPatch {
 		verb = "patch"
-	} else if verb == VerbDelete && request.Name == "" {
+	} else if verb == record.VerbDelete && request.Name == "" {
 		verb = "deletecollection"
 	}
 	if resource == "" {

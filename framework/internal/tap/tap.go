@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/fleetproof/fleetproof/framework/internal/certificate"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -43,10 +44,10 @@ type Tap struct {
 	mu       sync.Mutex
 	actors   map[string]*Actor
 	faults   []*Fault
-	requests []Request
+	requests []record.Request
 	served   int
 	outage   string
-	writing  map[*Request]chan struct{}
+	writing  map[*record.Request]chan struct{}
 	guard    *guard
 }
 
@@ -54,7 +55,7 @@ type Tap struct {
 func Start(upstream *rest.Config, kinds []matrix.Kind) (*Tap, error) {
 	upstream = rest.CopyConfig(upstream)
 	upstream.DisableCompression = true
-	t := &Tap{kinds: kinds, actors: map[string]*Actor{}, writing: map[*Request]chan struct{}{}}
+	t := &Tap{kinds: kinds, actors: map[string]*Actor{}, writing: map[*record.Request]chan struct{}{}}
 	var err error
 	if t.transport, err = rest.TransportFor(upstream); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (t *Tap) Join(name string) *Actor {
 
 // Requests returns the finished writes and failed requests since Reset, once each write to
 // the contract's kinds that is under way has finished too.
-func (t *Tap) Requests(ctx context.Context) ([]Request, error) {
+func (t *Tap) Requests(ctx context.Context) ([]record.Request, error) {
 	t.mu.Lock()
 	writing := slices.Collect(maps.Values(t.writing))
 	t.mu.Unlock()
@@ -158,7 +159,7 @@ func (t *Tap) serve(w http.ResponseWriter, r *http.Request) {
 	if t.guarded(request) {
 		askForJSON(r.Header)
 	}
-	if request.Verb == VerbWatch {
+	if request.Verb == record.VerbWatch {
 		t.serveWatch(w, r, actor, request)
 		return
 	}

@@ -12,6 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -35,7 +36,7 @@ func (a *Actor) drop(w *watch) {
 	a.watches = slices.DeleteFunc(a.watches, func(other *watch) bool { return other == w })
 }
 
-func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, request Request) {
+func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, request record.Request) {
 	if t.meet(&request) != nil {
 		refusal := refusals[request.Fault]
 		writeStatus(w, refusal.code, refusal.reason, "injected by fleetproof")
@@ -78,12 +79,13 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 		state.Delivered = t.presentRevision(ctx, r)
 	}
 	t.open(actor, state)
-	t.relay(ctx, w, framer(response.Header.Get("Content-Type"), response.Body), actor, state, request.heartbeats)
+	events := newStream(response.Header.Get("Content-Type"), response.Body, w)
+	t.relay(ctx, w, events.next, actor, state, t.hasHeartbeats(request.Kind))
 	t.mu.Lock()
 	expired := state.expired
 	t.mu.Unlock()
 	if expired {
-		_, _ = w.Write(expiredEvent(response.Header.Get("Content-Type")))
+		events.expire()
 	}
 }
 
@@ -108,7 +110,7 @@ func (t *Tap) open(actor *Actor, w *watch) {
 	}
 }
 
-func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (frame, error), actor *Actor, state *watch, heartbeats bool) {
+func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (event, error), actor *Actor, state *watch, heartbeats bool) {
 	flusher := http.NewResponseController(w)
 	_ = flusher.Flush()
 	for {
@@ -118,7 +120,7 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (fra
 		}
 		shown := event.uid == "" || t.Owns(ctx, event.uid, event.fields)
 		if shown {
-			if _, err := w.Write(event.bytes); err != nil || flusher.Flush() != nil {
+			if event.send() != nil || flusher.Flush() != nil {
 				return
 			}
 		}

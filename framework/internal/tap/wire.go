@@ -2,12 +2,9 @@ package tap
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -71,54 +68,6 @@ func asksForDryRun(body []byte) bool {
 	return len(options.DryRun) > 0
 }
 
-// frame is one watch event as it was on the wire.
-type frame struct {
-	bytes    []byte
-	bookmark bool
-	// identity is zero when it could not be read.
-	identity
-}
-
-// framer returns a function that reads the next event of a watch.
-func framer(contentType string, stream io.Reader) func() (frame, error) {
-	switch {
-	case strings.Contains(contentType, "json"):
-		decoder := json.NewDecoder(stream)
-		return func() (frame, error) {
-			var raw json.RawMessage
-			if err := decoder.Decode(&raw); err != nil {
-				return frame{}, err
-			}
-			var event metav1.WatchEvent
-			_ = json.Unmarshal(raw, &event)
-			return frameOf(append(raw, '\n'), event), nil
-		}
-	case strings.Contains(contentType, "protobuf"):
-		return func() (frame, error) {
-			raw := make([]byte, 4)
-			if _, err := io.ReadFull(stream, raw); err != nil {
-				return frame{}, err
-			}
-			raw = append(raw, make([]byte, binary.BigEndian.Uint32(raw))...)
-			if _, err := io.ReadFull(stream, raw[4:]); err != nil {
-				return frame{}, err
-			}
-			var event metav1.WatchEvent
-			_ = event.Unmarshal(raw[4:])
-			return frameOf(raw, event), nil
-		}
-	}
-	return func() (frame, error) {
-		chunk := make([]byte, 32<<10)
-		n, err := io.ReadAtLeast(stream, chunk, 1)
-		return frame{bytes: chunk[:n]}, err
-	}
-}
-
-func frameOf(raw []byte, event metav1.WatchEvent) frame {
-	return frame{bytes: raw, bookmark: event.Type == "BOOKMARK", identity: identify(event.Object.Raw)}
-}
-
 func failure(code int32, reason metav1.StatusReason, message string) *metav1.Status {
 	return &metav1.Status{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
@@ -130,22 +79,4 @@ func writeStatus(w http.ResponseWriter, code int32, reason metav1.StatusReason, 
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(int(code))
 	_ = json.NewEncoder(w).Encode(failure(code, reason, message))
-}
-
-// expiredEvent is the 410 with which an API server ends a watch that cannot be resumed.
-// Marshalling these fixed values cannot fail.
-func expiredEvent(contentType string) []byte {
-	status := failure(http.StatusGone, metav1.StatusReasonExpired, "too old resource version (injected by fleetproof)")
-	event := metav1.WatchEvent{Type: "ERROR"}
-	if !strings.Contains(contentType, "protobuf") {
-		event.Object.Raw, _ = json.Marshal(status)
-		text, _ := json.Marshal(event)
-		return append(text, '\n')
-	}
-	envelope := runtime.Unknown{TypeMeta: runtime.TypeMeta{APIVersion: "v1", Kind: "Status"}}
-	envelope.Raw, _ = status.Marshal()
-	message, _ := envelope.Marshal()
-	event.Object.Raw = append(bytes.Clone(protobufMagic), message...)
-	message, _ = event.Marshal()
-	return append(binary.BigEndian.AppendUint32(nil, uint32(len(message))), message...) //nolint:gosec // It is some hundred bytes.
 }

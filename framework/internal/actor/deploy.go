@@ -1,0 +1,181 @@
+package actor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/e2e-framework/klient/k8s"
+	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
+	"sigs.k8s.io/e2e-framework/klient/wait/conditions"
+
+	"github.com/fleetproof/fleetproof/framework/internal/manifest"
+	"github.com/fleetproof/fleetproof/framework/internal/settle"
+	"github.com/fleetproof/fleetproof/framework/internal/subject"
+	"github.com/fleetproof/fleetproof/framework/internal/testbed"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+const (
+	// podStart is added to the start budget of a deployed program.
+	podStart = 2 * time.Minute
+	// podPoll is how stale the state of its Pods may be.
+	podPoll = 200 * time.Millisecond
+)
+
+// hopeless are the reasons for waiting that a container does not recover from by itself.
+var hopeless = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError"}
+
+// deployment is a program that runs in the Pods of some workloads.
+type deployment struct {
+	set        *manifest.Set
+	pods       corev1client.CoreV1Interface
+	conditions *conditions.Condition
+	workloads  []*unstructured.Unstructured
+
+	mu     sync.Mutex
+	polled time.Time
+	seen   []corev1.Pod
+	// unlisted and unread are the errors of the last poll and of the last reading of logs.
+	unlisted, unread error
+}
+
+func deploy(ctx context.Context, home *testbed.Cluster, spec *matrix.Process, objects []manifest.Object) (handle, error) {
+	for _, image := range spec.Images {
+		// Where the backend cannot load an image, the cluster has to be able to pull it.
+		if home.LoadImage == nil {
+			break
+		}
+		if err := home.LoadImage(ctx, image); err != nil {
+			return handle{}, spec.Position.Errorf("process %s: %w", spec.Name, err)
+		}
+	}
+	client, err := resources.New(home.Admin)
+	if err != nil {
+		return handle{}, err
+	}
+	d := &deployment{pods: corev1client.NewForConfigOrDie(home.Admin), conditions: conditions.New(client)}
+	if d.set, err = manifest.NewSet(home.Cluster); err != nil {
+		return handle{}, err
+	}
+	if err := d.set.Create(ctx, objects); err != nil {
+		return handle{}, errors.Join(err, d.set.Remove())
+	}
+	d.workloads = slices.DeleteFunc(slices.Clone(d.set.Made), func(object *unstructured.Unstructured) bool { return !subject.IsWorkload(object) })
+	return handle{ended: d.ended, unready: d.unready, logs: d.logs, blind: d.blind, end: func(time.Duration) error { return d.set.Remove() }}, nil
+}
+
+func (d *deployment) blind() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return errors.Join(d.unlisted, d.unread)
+}
+
+// poll returns the workloads' Pods.
+func (d *deployment) poll() []corev1.Pod {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if time.Since(d.polled) < podPoll {
+		return d.seen
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	d.seen, d.unlisted = nil, nil
+	for _, workload := range d.workloads {
+		var selector metav1.LabelSelector
+		fields, _, _ := unstructured.NestedMap(workload.Object, "spec", "selector")
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector) // The API server has accepted it.
+		if list, err := d.pods.Pods(workload.GetNamespace()).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)}); err == nil {
+			d.seen = append(d.seen, list.Items...)
+		} else {
+			d.unlisted = fmt.Errorf("list its Pods: %w", err)
+		}
+	}
+	d.polled = time.Now()
+	return d.seen
+}
+
+func (d *deployment) ended() string {
+	for _, pod := range d.poll() {
+		for _, container := range pod.Status.ContainerStatuses {
+			if last := container.LastTerminationState.Terminated; last != nil || container.State.Terminated != nil {
+				last = cmp.Or(last, container.State.Terminated)
+				return strings.TrimSpace(fmt.Sprintf("container %s of Pod %s exited with code %d %s", container.Name, pod.Name, last.ExitCode, last.Message))
+			}
+		}
+	}
+	return ""
+}
+
+func (d *deployment) unready(ctx context.Context) (string, error) {
+	pods := d.poll()
+	for _, pod := range pods {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if waiting := container.State.Waiting; waiting != nil && slices.Contains(hopeless, waiting.Reason) {
+				return "", fmt.Errorf("container %s of Pod %s is in %s (%s); list a local image under images, and give it a tag other than latest or imagePullPolicy: IfNotPresent",
+					container.Name, pod.Name, waiting.Reason, waiting.Message)
+			}
+		}
+	}
+	for _, workload := range d.workloads {
+		if !d.rolledOut(ctx, workload) {
+			return fmt.Sprintf("has no ready Pods for %s %s", workload.GetKind(), workload.GetName()), settle.Pause(ctx, podPoll)
+		}
+	}
+	return "", nil
+}
+
+func (d *deployment) rolledOut(ctx context.Context, workload *unstructured.Unstructured) bool {
+	identity := metav1.ObjectMeta{Namespace: workload.GetNamespace(), Name: workload.GetName()}
+	done := d.conditions.ResourceMatch(&appsv1.Deployment{ObjectMeta: identity}, func(object k8s.Object) bool {
+		live := object.(*appsv1.Deployment)
+		return live.Status.ReadyReplicas >= max(ptr.Deref(live.Spec.Replicas, 1), 1)
+	})
+	switch workload.GetKind() {
+	case "StatefulSet":
+		done = d.conditions.ResourceMatch(&appsv1.StatefulSet{ObjectMeta: identity}, func(object k8s.Object) bool {
+			live := object.(*appsv1.StatefulSet)
+			return live.Status.ReadyReplicas >= max(ptr.Deref(live.Spec.Replicas, 1), 1)
+		})
+	case "DaemonSet":
+		done = d.conditions.ResourceMatch(&appsv1.DaemonSet{ObjectMeta: identity}, func(object k8s.Object) bool {
+			live := object.(*appsv1.DaemonSet)
+			return live.Status.NumberReady >= max(live.Status.DesiredNumberScheduled, 1)
+		})
+	}
+	ready, _ := done(ctx)
+	return ready
+}
+
+func (d *deployment) logs() string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	var all strings.Builder
+	var unread error
+	for _, pod := range d.poll() {
+		for _, container := range pod.Status.ContainerStatuses {
+			options := &corev1.PodLogOptions{Container: container.Name, Previous: container.RestartCount > 0}
+			if text, err := d.pods.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); err == nil {
+				all.Write(text)
+			} else {
+				unread = fmt.Errorf("read the log of Pod %s: %w", pod.Name, err)
+			}
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.unread = unread
+	return all.String()
+}

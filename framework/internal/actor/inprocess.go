@@ -1,0 +1,50 @@
+package actor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/rest"
+
+	"github.com/fleetproof/fleetproof/framework/internal/subject"
+)
+
+// runInProcess gives a controller the same view as a process has. A crash ends its context and its token.
+func runInProcess(ctx context.Context, controller subject.Controller, config *rest.Config, log io.Writer) handle {
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithCancel(logr.NewContext(context.WithoutCancel(ctx), textLogger(log)))
+	done, exit := make(chan struct{}), ""
+	go func() {
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				exit = "it panicked"
+				_, _ = fmt.Fprintf(log, "panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		exit = fmt.Sprintf("it returned %v", controller(ctx, config))
+	}()
+	return handle{
+		ended: func() string {
+			select {
+			case <-done:
+				return exit
+			default:
+				return ""
+			}
+		},
+		end: func(time.Duration) error {
+			cancel()
+			select {
+			case <-done:
+				return nil
+			case <-time.After(patience):
+				return fmt.Errorf("the controller has not returned %s after its context ended", patience)
+			}
+		},
+	}
+}

@@ -1,0 +1,166 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/match"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// Expectation moves through the states of one kind, and tests a step's expectation in each.
+type Expectation struct {
+	matrix.Expectation
+	// At is the revision of the present state.
+	At uint64
+
+	step   record.Step
+	script *matrix.Script
+	uid    types.UID
+	// next is the index of the version that follows the present state.
+	next int
+	// Each object that the target names is in one of these. A miss says why it does not match.
+	untested map[types.UID]history.Version
+	matching map[types.UID]*unstructured.Unstructured
+	misses   map[types.UID]string
+}
+
+// NewExpectation starts at the state that a revision leaves.
+func NewExpectation(c *matrix.Contract, script *matrix.Script, step record.Step, from uint64) *Expectation {
+	e := &Expectation{
+		Expectation: *step.Expectation(), At: from, step: step, script: script,
+		untested: map[types.UID]history.Version{}, matching: map[types.UID]*unstructured.Unstructured{}, misses: map[types.UID]string{},
+	}
+	e.Target, e.uid = Resolve(c, e.Target, step.Saved)
+	return e
+}
+
+// Resolve fills in a target that names a saved object, and returns that object's UID.
+func Resolve(c *matrix.Contract, target matrix.Target, saved matrix.Object) (matrix.Target, types.UID) {
+	if !c.Kind(target.Kind).Namespaced {
+		target.Namespace = ""
+	}
+	fields, isSaved := saved[target.Of].(matrix.Object)
+	if !isSaved {
+		return target, ""
+	}
+	object := unstructured.Unstructured{Object: fields}
+	return matrix.Target{Of: target.Of, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}, object.GetUID()
+}
+
+// Seek moves on until the expectation's truth is the given one, and reports whether it got there. It stays at
+// that state, or else at the last. The versions are all those of the target's kind so far; a later call may bring more.
+func (e *Expectation) Seek(versions []history.Version, truth bool) (bool, error) {
+	for ; e.next < len(versions) && versions[e.next].Revision <= e.At; e.next++ {
+		e.apply(versions[e.next])
+	}
+	for {
+		err := e.test()
+		if found := (e.Shortfall() == 0) == truth; err != nil || found || e.next == len(versions) {
+			return found, err
+		}
+		e.apply(versions[e.next])
+		e.At, e.next = versions[e.next].Revision, e.next+1
+	}
+}
+
+func (e *Expectation) count() int { return *cmp.Or(e.Count, new(int)) }
+
+func (e *Expectation) apply(version history.Version) {
+	target, object := e.Target, version.Object
+	delete(e.untested, object.GetUID())
+	delete(e.matching, object.GetUID())
+	delete(e.misses, object.GetUID())
+	named := cmp.Or(target.Name, object.GetName()) == object.GetName() && cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace()
+	if named && cmp.Or(e.uid, object.GetUID()) == object.GetUID() && version.Change != history.Removed {
+		e.untested[object.GetUID()] = version
+	}
+}
+
+// test looks only at what has changed, so that a state costs the same however many objects it has.
+func (e *Expectation) test() error {
+	for uid, version := range e.untested {
+		object := version.Object
+		miss := match.Mismatch(e.Match, object.Object)
+		if miss == "" && e.Where != "" {
+			// To the condition, now is when the step first had this version before it.
+			now := slices.MaxFunc([]time.Time{e.step.Began.At, version.At}, time.Time.Compare)
+			holds, err := e.script.WhereAt(now, e.Where, object.Object, e.step.Saved)
+			if err != nil {
+				return fmt.Errorf("on %s: %w", history.Describe(object), err)
+			} else if !holds {
+				miss = "the where condition is false"
+			}
+		}
+		if miss == "" {
+			e.matching[uid] = object
+		} else {
+			e.misses[uid] = history.Describe(object) + ": " + miss
+		}
+	}
+	clear(e.untested)
+	return nil
+}
+
+// Shortfall is how many objects have yet to start matching, or to stop.
+func (e *Expectation) Shortfall() int {
+	missing := e.count() - len(e.matching)
+	if e.OrMore {
+		return max(missing, 0)
+	}
+	return max(missing, -missing)
+}
+
+// Save keeps the one object that matches, if the expectation asks for that.
+func (e *Expectation) Save(saved matrix.Object) {
+	for _, object := range e.matching {
+		if e.As != "" {
+			saved[e.As] = object.Object
+		}
+	}
+}
+
+// Expected puts the expectation in words, after a phrase such as "eventually".
+func (e *Expectation) Expected(when string) string {
+	if e.OrMore {
+		when += " at least"
+	}
+	text := fmt.Sprintf("%s %d %s", when, e.count(), e.Target.Kind)
+	if name := strings.Trim(e.Target.Namespace+"/"+e.Target.Name, "/"); name != "" {
+		text += " " + name
+	}
+	if e.Target.Of != "" {
+		text += fmt.Sprintf(" (the very one saved as %s)", e.Target.Of)
+	}
+	if len(e.Match) > 0 {
+		text += " with " + match.Show(e.Match)
+	}
+	if e.Where != "" {
+		text += " where " + strings.Join(strings.Fields(e.Where), " ")
+	}
+	return text
+}
+
+// Seen describes the present state. Known gaps match this text, so its wording is fixed.
+func (e *Expectation) Seen() string {
+	const maxListed = 5
+	var lines []string
+	if len(e.matching) > e.count() {
+		for _, object := range e.matching {
+			lines = append(lines, history.Describe(object))
+		}
+	} else {
+		lines = slices.Collect(maps.Values(e.misses))
+	}
+	slices.Sort(lines)
+	return strings.Join(append([]string{fmt.Sprintf("found %d", len(e.matching))}, lines[:min(len(lines), maxListed)]...), "; ")
+}

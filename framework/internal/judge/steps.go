@@ -1,0 +1,128 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/fleetproof/fleetproof/framework/internal/check"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// steps judges each step in turn, as far as the first that did not hold. It reports whether all ran and held.
+func (j *judgement) steps() bool {
+	for _, step := range j.record.Steps {
+		if failures, err := j.step(step); !j.held(step, failures, err) {
+			return false
+		}
+	}
+	switch {
+	case j.record.SubjectEnded:
+		// The invariant stays-up reports it.
+		return false
+	case j.record.Error != "":
+		j.cannotTell(j.record.Error)
+		return false
+	case j.record.End == nil || len(j.record.Steps) != len(j.Script.Steps):
+		j.cannotTell("the steps stopped early, though each that ran held")
+		return false
+	}
+	return j.stillTrue() && j.faultsHit()
+}
+
+func (j *judgement) held(step record.Step, failures []reports.Failure, err error) bool {
+	if err != nil {
+		j.cannotTell(fmt.Sprintf("%s (%s): %v", step.Name, step.Position, err))
+	}
+	for _, failure := range failures {
+		j.add(failure, j.owedBySubject(failure.Clause), "a fake")
+	}
+	return err == nil && len(failures) == 0
+}
+
+func (j *judgement) step(step record.Step) (failures []reports.Failure, err error) {
+	var failure *reports.Failure
+	switch {
+	case step.Holds != nil || step.Never != nil:
+		// A subject that never settles may have broken the expectation first, which says more.
+		failure, err = j.always(step, step.Until)
+	case step.Answer != nil:
+		failure, err = check.Answer(step.Step, step.Answer)
+	case step.Ended == nil:
+	case step.Eventually != nil:
+		failure, err = j.sometime(step, step.From, step.Until, "eventually", "")
+	case step.Awaited != "":
+		failure = check.StepFailure(step.Step, step.Awaited, "it made none")
+	case step.Converge != nil:
+		for _, breach := range j.Contract.Convergence.Judge(j.record.HistoryUntil(step.Ended)) {
+			failures = append(failures, check.BreachFailure(j.Contract.Convergence, breach, step.Position))
+		}
+	}
+	return append(failures, listOf(failure)...), err
+}
+
+func listOf(failure *reports.Failure) []reports.Failure {
+	if failure == nil {
+		return nil
+	}
+	return []reports.Failure{*failure}
+}
+
+// seek looks for a state between two revisions in which a step's expectation has the given truth.
+func (j *judgement) seek(step record.Step, from, until uint64, truth bool) (*check.Expectation, bool, error) {
+	expectation := check.NewExpectation(j.Contract.Contract, j.Script, step, from)
+	versions := j.record.Clusters[matrix.MembersFor(step.Cluster)].Versions
+	found, err := expectation.Seek(record.OfKind(versions, expectation.Target.Kind, max(from, until)), truth)
+	return expectation, found, err
+}
+
+func (j *judgement) always(step record.Step, until uint64) (*reports.Failure, error) {
+	expectation, broken, err := j.seek(step, step.From, until, false)
+	if !broken || err != nil {
+		return nil, err
+	}
+	return check.StepFailure(step.Step, expectation.Expected("at every moment"), expectation.Seen()), nil
+}
+
+func (j *judgement) sometime(step record.Step, from, until uint64, when, prefix string) (*reports.Failure, error) {
+	expectation, found, err := j.seek(step, from, until, true)
+	if found || err != nil {
+		return nil, err
+	}
+	return check.StepFailure(step.Step, expectation.Expected(when), prefix+expectation.Seen()), nil
+}
+
+// stillTrue keeps a state that the subject only passed through from counting as where it ended.
+func (j *judgement) stillTrue() bool {
+	for _, step := range afterLastAction(j.record.Steps) {
+		if step.Eventually == nil {
+			continue
+		}
+		end := j.record.End.Revisions[matrix.MembersFor(step.Cluster)]
+		if failure, err := j.sometime(step, end, end, "in the end", "it was so for a moment, and then "); !j.held(step, listOf(failure), err) {
+			return false
+		}
+	}
+	return true
+}
+
+func afterLastAction(steps []record.Step) []record.Step {
+	for i, step := range slices.Backward(steps) {
+		if !step.Waits() {
+			return steps[i+1:]
+		}
+	}
+	return steps
+}
+
+// faultsHit keeps a cell from passing as if it had been through a fault that never came.
+func (j *judgement) faultsHit() bool {
+	for _, fault := range j.record.Faults {
+		if step := j.record.Steps[fault.Step]; !fault.Hit && !step.Optional {
+			j.cannotTell(fmt.Sprintf("%s (%s): the fault met no request or watch; if it need not, add optional: true", step.Name, step.Position))
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// Report returns the report of a run in which no cell has run yet.
+func (p *Plan) Report() *reports.Report {
+	report := &reports.Report{Subject: p.described, Run: reports.Run{
+		HarnessVersion: Version(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
+		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults,
+		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
+		Debug: p.Debugger != nil || p.Repeat > 1,
+	}}
+	for _, definition := range p.Contracts {
+		crds, planned := p.CRDs[definition]
+		if !planned {
+			continue
+		}
+		entry := reports.Contract{
+			Name: definition.Name, Version: definition.Version, Title: definition.Title, CRDDigest: contract.DigestCRDs(crds, definition.Kinds),
+			Provisional: definition.Provisional, Undeclared: p.Undeclared(definition),
+		}
+		for _, role := range definition.Roles {
+			if definition.Owes(role.Name) {
+				entry.Roles = append(entry.Roles, reports.Role{Name: role.Name, Real: p.IsReal(role.Name)})
+			}
+		}
+		for _, clause := range definition.Clauses {
+			entry.Clauses = append(entry.Clauses, reports.Clause{ID: clause.ID, Role: clause.Role, Level: clause.Level, Source: clause.Source, Text: clause.Text})
+		}
+		report.Contracts = append(report.Contracts, entry)
+	}
+	for _, c := range p.Listed {
+		report.Results = append(report.Results, c.NotRun())
+	}
+	p.Observed.describe(report)
+	report.Summarize()
+	return report
+}
+
+func (p *Plan) commandFor(cell string) string {
+	if p.Command == nil {
+		return ""
+	}
+	return p.Command(cell)
+}
+
+// Version is the version of the fleetproof module in this program, or "devel" when the build has none.
+func Version() string {
+	const module = "github.com/fleetproof/fleetproof"
+	if build, known := debug.ReadBuildInfo(); known {
+		for _, candidate := range append(build.Deps, &build.Main) {
+			if candidate.Path == module && strings.HasPrefix(candidate.Version, "v") {
+				return candidate.Version
+			}
+		}
+	}
+	return "devel"
+}

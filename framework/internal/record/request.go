@@ -1,0 +1,65 @@
+package record
+
+import (
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// The verbs of a request. A patch is an update.
+const (
+	VerbGet    = "get"
+	VerbList   = "list"
+	VerbWatch  = "watch"
+	VerbCreate = "create"
+	VerbUpdate = "update"
+	VerbDelete = "delete"
+)
+
+// Request is one call by an actor.
+type Request struct {
+	Actor    string                      `json:"actor"`
+	Verb     string                      `json:"verb"`
+	Resource schema.GroupVersionResource `json:"resource"`
+	// Kind is set only for the contract's kinds.
+	Kind        string `json:"kind,omitempty"`
+	Namespace   string `json:"namespace,omitempty"`
+	Name        string `json:"name,omitempty"`
+	Subresource string `json:"subresource,omitempty"`
+	DryRun      bool   `json:"dryRun,omitempty"`
+
+	Started time.Time `json:"started"`
+	// Delivered is the latest revision of this kind that the actor's watches had been sent by then.
+	Delivered uint64 `json:"delivered,omitempty"`
+	// Status is the HTTP status, and zero when there was none.
+	Status int `json:"status"`
+	// Fault is what the tap did to the request.
+	Fault matrix.Effect `json:"fault,omitempty"`
+
+	// UID and Revision come from the answer to a write of one of the contract's kinds.
+	UID      string `json:"uid,omitempty"`
+	Revision uint64 `json:"revision,omitempty"`
+	// Removed is true when the object was gone after the write.
+	Removed bool `json:"removed,omitempty"`
+	// ServerSide is true for a server-side apply, which may be how an object is created.
+	ServerSide bool `json:"serverSide,omitempty"`
+}
+
+// Writes reports whether the request tries to change something.
+func (r Request) Writes() bool {
+	return r.Verb == VerbCreate || r.Verb == VerbUpdate || r.Verb == VerbDelete
+}
+
+// Applied reports whether the request is a write that the API server accepted for real.
+func (r Request) Applied() bool { return r.Writes() && !r.DryRun && r.Status/100 == 2 }
+
+// Failed reports whether the actor is likely to try again.
+func (r Request) Failed() bool {
+	if r.Status == http.StatusNotFound {
+		return r.Verb == VerbCreate || r.Verb == VerbUpdate
+	}
+	return r.Status/100 != 2 || r.Fault == matrix.LoseResponse
+}

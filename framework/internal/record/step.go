@@ -1,0 +1,58 @@
+package record
+
+import (
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// Step is one step as it ran, with its expressions evaluated.
+type Step struct {
+	matrix.Step
+	Began Mark
+	// Ended is nil if an error cut the step short. A check that did not hold is no such error.
+	Ended *Mark
+
+	// Saved holds the objects that an expectation could refer to.
+	Saved matrix.Object
+	// From and Until are the revisions of the first and the last state that an expectation looked at.
+	From, Until uint64
+	// Answer is the API server's, to a write.
+	Answer *Answer
+	// Awaited describes the request that an await step waited for in vain.
+	Awaited string
+}
+
+// Answer is what came back from a step's write.
+type Answer struct {
+	// Error is empty if the write was accepted. Status is set if the error came from the API server.
+	Error    string
+	Status   *metav1.Status
+	Warnings []string
+}
+
+// NewAnswer records what a client returned.
+func NewAnswer(err error, warnings []string) *Answer {
+	answer := &Answer{Warnings: warnings}
+	if err != nil {
+		answer.Error = err.Error()
+	}
+	if refusal := (&apierrors.StatusError{}); errors.As(err, &refusal) {
+		answer.Status = &refusal.ErrStatus
+	}
+	return answer
+}
+
+// Err returns the error in a form that package apierrors can classify.
+func (a *Answer) Err() error {
+	switch {
+	case a.Status != nil:
+		return &apierrors.StatusError{ErrStatus: *a.Status}
+	case a.Error != "":
+		return errors.New(a.Error)
+	}
+	return nil
+}

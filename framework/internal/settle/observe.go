@@ -1,0 +1,99 @@
+package settle
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fleetproof/fleetproof/framework/internal/recorder"
+	"github.com/fleetproof/fleetproof/framework/internal/tap"
+)
+
+const (
+	// firstRetry is controller-runtime's first backoff, which doubles up to the longest that settling waits out.
+	firstRetry   = 5 * time.Millisecond
+	longestRetry = 5 * time.Second
+	// repeatedFailures is how many failures it takes before they, and not a lost race, explain a busy actor.
+	repeatedFailures = 3
+)
+
+// observe returns false while a request is in flight, or a process that polls has not listed twice.
+// Neither breaks the silence: the request may turn out to be a heartbeat.
+func (d *Detector) observe(snapshot Snapshot) bool {
+	for _, kinds := range snapshot.Progress {
+		for kind, reached := range kinds {
+			d.saw(reached.At, "a "+kind+" keeps changing")
+		}
+	}
+	calm := true
+	for _, actor := range snapshot.Actors {
+		timed := !actor.Fake && d.ReactsWithin > 0
+		for cluster, activity := range actor.Links {
+			if !activity.Stalled {
+				d.observeWatches(actor.Name, activity, snapshot.Progress[cluster], d.floor[cluster])
+				// An actor on a timer may repeat any request for ever, so only what changes something counts.
+				calm = (timed || d.observeRequests(actor, activity)) && calm
+			}
+		}
+		calm = (timed || d.hasPolled(actor)) && calm
+	}
+	return calm
+}
+
+func (d *Detector) observeWatches(name string, activity tap.Activity, progress, floor map[string]recorder.Progress) {
+	if len(activity.Owed) > 0 {
+		d.saw(time.Now(), fmt.Sprintf("%s has not resumed its watch on %s", name, activity.Owed[0]))
+	}
+	for _, watch := range activity.Watches {
+		if !watch.Partial && watch.Delivered < max(progress[watch.Kind].Significant, floor[watch.Kind].Revision) {
+			d.saw(time.Now(), fmt.Sprintf("%s is not reading its watch on %s", name, watch.Kind))
+		}
+	}
+	d.saw(activity.LastUnrecorded, name+" keeps making requests")
+}
+
+func (d *Detector) observeRequests(actor Actor, activity tap.Activity) (calm bool) {
+	if activity.Failures > 0 {
+		d.retry = slices.MaxFunc([]time.Time{d.retry, nextRetry(activity), activity.RetryAfter.Add(ShortSilence)}, time.Time.Compare)
+	}
+	// Reads between failures are no poll, and reactsWithin would only hide the failures.
+	describe := func(doing string) string {
+		if retrying(activity) {
+			doing = "keeps retrying a request that fails"
+		}
+		return actor.Name + " " + doing
+	}
+	polls := len(actor.Unwatched) > 0
+	d.saw(activity.LastOther, describe("keeps making requests"))
+	if !polls {
+		d.saw(activity.LastRead, describe("keeps reading; if it polls, declare reactsWithin"))
+	}
+	calm = activity.Writing == 0 && (activity.Reading == 0 || polls)
+	if !calm {
+		d.status.busy = describe("has a request in flight")
+	}
+	return calm
+}
+
+// hasPolled requires two lists of each kind that is not watched: one shows the actor the state, and the next shows that it has finished with that.
+func (d *Detector) hasPolled(actor Actor) bool {
+	for kind, lists := range actor.Unwatched {
+		if actor.anyLink(func(link tap.Activity) bool { return link.Stalled }) || (len(lists) >= 2 && !lists[len(lists)-2].Before(d.active)) {
+			continue
+		}
+		// One that fails on every pass never gets there either, and has been named for that.
+		if !actor.anyLink(retrying) {
+			d.status.busy = fmt.Sprintf("%s neither watches nor polls %s", actor.Name, kind)
+		}
+		return false
+	}
+	return true
+}
+
+func nextRetry(activity tap.Activity) time.Time {
+	return activity.LastFailure.Add(min(firstRetry<<min(activity.Failures, 20), longestRetry))
+}
+
+func retrying(activity tap.Activity) bool {
+	return activity.Failures >= repeatedFailures && time.Since(nextRetry(activity)) < longSilence
+}

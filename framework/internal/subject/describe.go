@@ -1,0 +1,94 @@
+package subject
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fleetproof/fleetproof/framework/internal/scrub"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// Describe checks that each process can be found, and takes the digest of its program and of any script that it names.
+func Describe(s Subject, settings matrix.Settings) (reports.Subject, error) {
+	version, err := Placeholders(settings, nil).Expand(s.Version)
+	if err != nil {
+		return reports.Subject{}, s.At("version").Errorf("%w", err)
+	}
+	described, digests := reports.Subject{Name: s.Name, Version: version}, map[string]string{}
+	for i := range s.Processes {
+		process := &s.Processes[i]
+		if len(process.Command) == 0 || s.InProcess[process.Name] != nil {
+			continue
+		}
+		resolved, err := Resolve(s, process, Placeholders(settings, process))
+		if err != nil {
+			return described, err
+		}
+		if strings.Contains(process.Command[0], ControllerManager) {
+			// The report gives the Kubernetes version.
+			resolved.Command = resolved.Command[1:]
+		}
+		for _, file := range resolved.Command {
+			if !filepath.IsAbs(file) {
+				file = filepath.Join(s.Dir, file)
+			}
+			if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			if digests[file] == "" {
+				if digests[file], err = digestFile(file); err != nil {
+					return described, process.Position.Errorf("%w", err)
+				}
+			}
+			described.Binaries = append(described.Binaries, reports.Binary{Process: process.Name, File: filepath.Base(file), Digest: digests[file]})
+		}
+	}
+	return described, nil
+}
+
+func digestFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), errors.Join(err, file.Close())
+}
+
+// Scrubber knows this machine's paths, and the secrets in the environment.
+func Scrubber(s Subject) scrub.Scrubber {
+	known := scrub.Scrubber{}
+	home, _ := os.UserHomeDir()
+	here, _ := os.Getwd()
+	self, _ := os.Executable()
+	known.Path(home, "~")
+	known.Path(s.Dir, "(subject's folder)")
+	known.Path(os.TempDir(), "(temp)")
+	known.Path(here, ".")
+	known.Path(self, "fleetproof")
+	environment := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		environment[name] = value
+	}
+	text := s.CRDs
+	for i := range s.Processes {
+		text += TextOf(&s.Processes[i])
+		maps.Copy(environment, s.Processes[i].Env)
+	}
+	for name, value := range environment {
+		if strings.Contains(text, "${"+name+"}") {
+			known.Path(value, "${"+name+"}")
+		}
+		known.Variable(name, value)
+	}
+	return known
+}
