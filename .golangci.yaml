@@ -22,6 +22,7 @@ linters:
     forbidigo:
       forbid:
         - {pattern: '^time\.Sleep$', msg: wait for an event instead}
+        - {pattern: '^time\.(Now|Since|Until|After|AfterFunc|Tick|NewTimer|NewTicker)$|[sS]cript\.(Where|Bind)$', msg: the judge reads no clock}
     gosec:
       # Reading and writing the files that a user names is this program's job.
       excludes: [G304, G703]
@@ -60,6 +61,150 @@ linters:
         not-reports:
           files: ["**/clusters/**", "**/fakes/**", "**/matrix/**", "**/apis/**", "**/internal/selection/**", "!$test"]
           deny: [{pkg: github.com/fleetproof/fleetproof/reports, desc: siblings do not import each other}]
+        # Data flows one way: plan > testbed > steps > record > judge. Each package may import match, and those that it lists.
+        record:
+          list-mode: lax
+          files: ["**/framework/internal/record/**", "!$test"]
+          deny: &inner [{pkg: github.com/fleetproof/fleetproof/framework/internal/, desc: data flows one way}]
+          allow:
+            - &match github.com/fleetproof/fleetproof/framework/internal/match
+        contract:
+          list-mode: lax
+          files: ["**/framework/internal/contract/**", "!$test"]
+          deny: *inner
+          allow: [*match]
+        check:
+          list-mode: lax
+          files: ["**/framework/internal/check/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &contract github.com/fleetproof/fleetproof/framework/internal/contract
+            - &record github.com/fleetproof/fleetproof/framework/internal/record
+        judge:
+          list-mode: lax
+          files: ["**/framework/internal/judge/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &check github.com/fleetproof/fleetproof/framework/internal/check
+            - *contract
+            - *record
+        scrub:
+          list-mode: lax
+          files: ["**/framework/internal/scrub/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &tap github.com/fleetproof/fleetproof/framework/internal/tap
+        evidence:
+          list-mode: lax
+          files: ["**/framework/internal/evidence/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - *record
+            - &scrub github.com/fleetproof/fleetproof/framework/internal/scrub
+        debug:
+          list-mode: lax
+          files: ["**/framework/internal/debug/**", "!$test"]
+          deny: *inner
+          allow: [*match]
+        subject:
+          list-mode: lax
+          files: ["**/framework/internal/subject/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - *contract
+            - *record
+            - *scrub
+            - &manifest github.com/fleetproof/fleetproof/framework/internal/manifest
+        plan:
+          list-mode: lax
+          files: ["**/framework/internal/plan/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &subject github.com/fleetproof/fleetproof/framework/internal/subject
+            - *contract
+            - *record
+            - *scrub
+            - &debug github.com/fleetproof/fleetproof/framework/internal/debug
+            - *manifest
+        settle:
+          list-mode: lax
+          files: ["**/framework/internal/settle/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - *tap
+            - &recorder github.com/fleetproof/fleetproof/framework/internal/recorder
+        testbed:
+          list-mode: lax
+          files: ["**/framework/internal/testbed/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &plan github.com/fleetproof/fleetproof/framework/internal/plan
+            - *subject
+            - *contract
+            - *record
+            - *tap
+            - *recorder
+            - *manifest
+        actor:
+          list-mode: lax
+          files: ["**/framework/internal/actor/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &testbed github.com/fleetproof/fleetproof/framework/internal/testbed
+            - *plan
+            - *subject
+            - *contract
+            - *record
+            - *tap
+            - *recorder
+            - *manifest
+            - &settle github.com/fleetproof/fleetproof/framework/internal/settle
+            - *debug
+            - &certificate github.com/fleetproof/fleetproof/framework/internal/certificate
+        steps:
+          list-mode: lax
+          files: ["**/framework/internal/steps/**", "!$test"]
+          deny: *inner
+          allow:
+            - *match
+            - &actor github.com/fleetproof/fleetproof/framework/internal/actor
+            - *testbed
+            - *plan
+            - *contract
+            - *record
+            - *tap
+            - *recorder
+            - *settle
+            - *debug
+            - *check
+        teardown:
+          list-mode: lax
+          files: ["**/framework/internal/teardown/**", "!$test"]
+          deny: *inner
+          allow: [*match, *actor, *testbed, *plan, *contract, *record, *tap, *recorder, *settle]
+        pure-judge:
+          files: ["**/framework/internal/judge/**", "**/framework/internal/check/**", "**/framework/internal/match/**", "**/framework/history/**", "!$test"]
+          deny:
+            - {pkg: context, desc: &pure the judge reads only its record}
+            - {pkg: os, desc: *pure}
+            - {pkg: io/fs, desc: *pure}
+            - {pkg: net, desc: *pure}
+            - {pkg: syscall, desc: *pure}
+            - {pkg: math/rand, desc: *pure}
+            - {pkg: crypto/rand, desc: *pure}
+            - {pkg: k8s.io/client-go/rest, desc: *pure}
+            - {pkg: k8s.io/client-go/dynamic, desc: *pure}
+            - {pkg: github.com/fleetproof/fleetproof/clusters, desc: *pure}
+            - {pkg: github.com/fleetproof/fleetproof/internal/process, desc: *pure}
         light-fakes:
           files: ["**/fakes/**", "!$test"]
           deny:
@@ -69,6 +214,7 @@ linters:
   exclusions:
     rules:
       # Tests read and run files that they have just written.
+      - {path-except: 'framework/(history|internal/(judge|check|record|match))/|suites/(claim|work|annotation|fulfilment|namespace)/', linters: [forbidigo], text: the judge reads no clock}
       - {path: _test\.go, linters: [gosec], text: "G(204|306|702)"}
 formatters:
   enable: [gofmt]

@@ -2,6 +2,9 @@
 CONTROLLER_GEN := bin/controller-gen-v0.20.1
 GOLANGCI_LINT  := bin/golangci-lint-v2.12.2
 ACTIONLINT     := bin/actionlint-v1.7.12
+APIDIFF        := bin/apidiff-v0.0.0-20261121134650-e1094eeca1b5
+# The commit whose exported Go API has to keep working.
+RELEASED       := d0b5e6c
 
 # Users' text reaches the suite through the environment, so no shell ever reads it.
 VARIABLES := SUBJECT CONTRACT LABEL CELL MATRIX BACKEND TOPOLOGY NODE_IMAGE KEEP KUBERNETES_VERSION \
@@ -15,7 +18,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test test-race test-kind test-downstream mutants soak bench lint build dist generate check-generated
+.PHONY: verify-contract test test-race test-kind test-downstream mutants soak bench lint build dist generate check-generated check-api
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
@@ -83,6 +86,20 @@ check-generated: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./apis/... output:dir=bin/generated
 	diff -r apis/crds bin/generated
 	set -e; for package in apis/*/v1*; do $(CONTROLLER_GEN) object paths=./$$package output:stdout | diff - $$package/zz_generated.deepcopy.go; done
+
+check-api: $(APIDIFF) bin/api-$(RELEASED)
+	$(APIDIFF) -m -incompatible bin/api-$(RELEASED) github.com/fleetproof/fleetproof >bin/api-changes 2>bin/api-log || { cat bin/api-log; exit 1; }
+	@! grep . bin/api-changes
+
+bin/api-%: | $(APIDIFF)
+	rm -rf bin/released && mkdir bin/released
+	git archive -o bin/released.tar $* && tar -xf bin/released.tar -C bin/released
+	cd bin/released && ../../$(APIDIFF) -m -w ../../$@ github.com/fleetproof/fleetproof
+	rm -r bin/released bin/released.tar
+
+bin/apidiff-%:
+	GOBIN="$(CURDIR)/bin" go install golang.org/x/exp/cmd/apidiff@$*
+	mv bin/apidiff $@
 
 bin/controller-gen-%:
 	GOBIN="$(CURDIR)/bin" go install sigs.k8s.io/controller-tools/cmd/controller-gen@$*

@@ -29,6 +29,16 @@ func Bundled(name string) (*Contract, error) {
 	})
 }
 
+// BundledOutline is Bundled without the scenarios, which take far longer to read than the rest.
+func BundledOutline(name string) (*Contract, error) {
+	file := path.Join("contracts", name, "contract.yaml")
+	text, err := bundled.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return ParseContract(File{path.Join("matrix", file), text})
+}
+
 // ReadContract reads a folder that holds contract.yaml, and its scenarios in the folder scenarios.
 func ReadContract(dir string) (*Contract, error) {
 	contract, err := load(os.DirFS(dir), func(file string) (File, error) { return ReadFile(filepath.Join(dir, file)) })
@@ -83,14 +93,9 @@ func ParseContract(file File) (*Contract, error) {
 	contract := &parsed.Contract
 	contract.source, contract.fixtures, contract.exploration = source, map[string]fixture{}, parsed.Exploration
 	if parsed.Borrows != "" {
-		name := path.Join("contracts", parsed.Borrows, "contract.yaml")
-		text, err := bundled.ReadFile(name)
+		lender, err := BundledOutline(parsed.Borrows)
 		if err != nil {
 			return nil, source.at("borrows").Errorf("no contract %q is bundled", parsed.Borrows)
-		}
-		lender, err := ParseContract(File{path.Join("matrix", name), text})
-		if err != nil {
-			return nil, err
 		}
 		contract.fixtures, contract.Settings = lender.fixtures, lender.Settings.With(contract.Settings)
 	}

@@ -28,6 +28,9 @@ type browser struct {
 }
 
 func startBrowser(t *testing.T) browser {
+	if testing.Short() {
+		t.Skip("it starts a browser")
+	}
 	var program string
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil && program == "" {

@@ -22,9 +22,7 @@ func Verify(t testing.TB, role string, controller framework.Controller, request 
 		defer unlockOut(request.Out)
 	}
 	plan, err := request.begin(func() (*framework.Plan, error) {
-		options, err := request.options(func(contracts []*framework.Contract) (framework.Subject, error) {
-			return inProcessSubject(request.Subject, t.Name(), role, controller, contracts)
-		})
+		options, err := request.inProcess(t.Name(), role, controller)
 		if err != nil {
 			return nil, err
 		}
@@ -46,25 +44,27 @@ func Verify(t testing.TB, role string, controller framework.Controller, request 
 	return report
 }
 
-func inProcessSubject(file, name, role string, controller framework.Controller, contracts []*framework.Contract) (subject framework.Subject, err error) {
-	if file != "" {
-		subject, err = loadSubject(file, contracts)
-	} else {
-		// JSON is YAML, and these values can be marshalled.
-		text, _ := json.Marshal(matrix.Object{
-			"apiVersion": matrix.APIVersion, "kind": matrix.KindSubject, "name": name, "version": "in-process",
-			"processes": []matrix.Object{{"roles": []string{role}, "command": []string{"in-process"}}},
-		})
-		subject.Subject, err = matrix.ParseSubject(matrix.File{Name: "suites.Verify", Text: text}, definitions(contracts)...)
+func (r Request) inProcess(name, role string, controller framework.Controller) (options framework.Options, err error) {
+	// JSON is YAML, and these values can be marshalled.
+	text, _ := json.Marshal(matrix.Object{
+		"apiVersion": matrix.APIVersion, "kind": matrix.KindSubject, "name": name, "version": "in-process",
+		"processes": []matrix.Object{{"roles": []string{role}, "command": []string{"in-process"}}},
+	})
+	file := subjectFile{File: matrix.File{Name: "suites.Verify", Text: text}}
+	if r.Subject != "" {
+		file, err = readSubject(r.Subject)
+	}
+	if err == nil {
+		options, err = r.options(file, r.needs)
 	}
 	if err != nil {
-		return subject, err
+		return options, err
 	}
 	var roles []string
-	for _, process := range subject.Processes {
+	for _, process := range options.Subject.Processes {
 		if roles = append(roles, process.Roles...); slices.Contains(process.Roles, role) {
-			subject.InProcess = map[string]framework.Controller{process.Name: controller}
+			options.Subject.InProcess = map[string]framework.Controller{process.Name: controller}
 		}
 	}
-	return subject, subject.At("processes").Known("role of this subject", role, roles)
+	return options, options.Subject.At("processes").Known("role of this subject", role, roles)
 }

@@ -17,7 +17,13 @@ func Lint(paths []string) error {
 		return err == nil && info.IsDir()
 	}
 	folders := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) })
-	contracts, err := Contracts(folders...)
+	var named []string
+	for _, path := range paths {
+		// Any fault is reported below.
+		file, _ := matrix.ReadFile(path)
+		named = append(named, subjectFile{File: file}.outline().Contracts...)
+	}
+	contracts, err := loadContracts(bundledContracts, folders, named, everyContract)
 	if err != nil {
 		return err
 	}

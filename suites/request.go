@@ -56,14 +56,16 @@ type Request struct {
 	Progress io.Writer
 }
 
-// Options loads all that a request names.
+// Options loads all that a request names, and every contract whole, since the caller may change the filter or the subject.
 func (r Request) Options() (framework.Options, error) {
-	return r.options(func(contracts []*framework.Contract) (framework.Subject, error) {
-		return loadSubject(cmp.Or(r.Subject, DefaultSubject), contracts)
-	})
+	file, err := readSubject(cmp.Or(r.Subject, DefaultSubject))
+	if err != nil {
+		return framework.Options{}, err
+	}
+	return r.options(file, func(*matrix.Subject, *matrix.Contract) bool { return true })
 }
 
-func (r Request) options(subject func([]*framework.Contract) (framework.Subject, error)) (options framework.Options, err error) {
+func (r Request) options(file subjectFile, needs func(*matrix.Subject, *matrix.Contract) bool) (options framework.Options, err error) {
 	options = framework.Options{
 		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
 		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Command: r.Command,
@@ -74,7 +76,9 @@ func (r Request) options(subject func([]*framework.Contract) (framework.Subject,
 	if r.Parallel > 1 && (r.Debugger != nil || r.Backend == backendExisting) {
 		return options, errors.New("--parallel goes with neither --debug, --attach nor --backend existing, which have one hub")
 	}
-	if options.Contracts, err = Contracts(r.Matrices...); err != nil {
+	outline := file.outline()
+	options.Contracts, err = loadContracts(bundledContracts, r.Matrices, outline.Contracts, func(contract *matrix.Contract) bool { return needs(outline, contract) })
+	if err != nil {
 		return options, err
 	}
 	options.Filter.Scenarios = portable(r.Filter.Scenarios...)
@@ -97,14 +101,18 @@ func (r Request) options(subject func([]*framework.Contract) (framework.Subject,
 		warm.Early = true
 		options.Backend = warm
 	}
-	options.Subject, err = subject(options.Contracts)
-	options.Subject.CRDFolder = r.CRDs
+	options.Subject = framework.Subject{Dir: file.dir, CRDFolder: r.CRDs}
+	options.Subject.Subject, err = matrix.ParseSubject(file.File, definitions(options.Contracts)...)
 	return options, err
 }
 
-// Plan loads and checks all that a request names.
+// Plan loads and checks all that a request needs.
 func (r Request) Plan() (*framework.Plan, error) {
-	options, err := r.Options()
+	file, err := readSubject(cmp.Or(r.Subject, DefaultSubject))
+	if err != nil {
+		return nil, err
+	}
+	options, err := r.options(file, r.needs)
 	if err != nil {
 		return nil, err
 	}

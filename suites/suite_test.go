@@ -19,6 +19,9 @@ func TestMain(m *testing.M) { suites.Main(m) }
 
 // TestContracts takes its request from the environment, so that no shell has to carry users' text.
 func TestContracts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts API servers")
+	}
 	// A test starts in its package's folder, but users give paths from the module's root.
 	t.Chdir("..")
 	variable := func(name string) string { return os.Getenv("FLEETPROOF_" + name) }

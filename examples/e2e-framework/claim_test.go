@@ -3,6 +3,7 @@ package example_test
 
 import (
 	"context"
+	"flag"
 	"os"
 	"testing"
 	"time"
@@ -30,6 +31,9 @@ import (
 var environment = env.New()
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		return
+	}
 	backend := clusters.Envtest{} // or &clusters.Kind{}
 	environment.Setup(
 		// One cluster with e2e-framework's own function, or a whole topology with ours.

@@ -13,6 +13,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/internal/testcluster"
 	"github.com/fleetproof/fleetproof/reports"
 )
 
@@ -24,6 +25,9 @@ const cold = "--kubernetes-version=1.34.3"
 var binary string
 
 func TestMain(m *testing.M) {
+	if testcluster.SkipWithShort(".") {
+		return
+	}
 	dir, err := os.MkdirTemp("", "e2e-")
 	if err == nil {
 		binary = filepath.Join(dir, "fleetproof")

@@ -1,0 +1,112 @@
+package suites
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/suites/annotation"
+	"github.com/fleetproof/fleetproof/suites/claim"
+	"github.com/fleetproof/fleetproof/suites/fulfilment"
+	"github.com/fleetproof/fleetproof/suites/namespace"
+	"github.com/fleetproof/fleetproof/suites/work"
+)
+
+//go:generate go test -run TestClauseReferenceIsCurrent . -update
+
+// bundledContract is a contract that is built into fleetproof.
+type bundledContract struct {
+	name string
+	load func() (*framework.Contract, error)
+	// byRole is true for the first five, which apply to any subject that plays one of their roles. Any other exists
+	// only for a subject that names it under contracts, so that adding it changes nothing for an existing subject file.
+	byRole bool
+}
+
+var bundledContracts = []bundledContract{
+	{"claim", claim.Contract, true}, {"namespace", namespace.Contract, true}, {"work", work.Contract, true},
+	{"annotation", annotation.Contract, true}, {"fulfilment", fulfilment.Contract, true},
+}
+
+// Contracts returns the bundled contracts that apply by role, followed by the one in each of the folders.
+// One from a folder takes the place of a bundled one of its name.
+func Contracts(matrices ...string) ([]*framework.Contract, error) {
+	return loadContracts(bundledContracts, matrices, nil, everyContract)
+}
+
+func everyContract(*matrix.Contract) bool { return true }
+
+// loadContracts also returns the named ones. It leaves out the scenarios and the Go of each bundled contract that is not needed.
+func loadContracts(bundled []bundledContract, matrices, named []string, needed func(outline *matrix.Contract) bool) ([]*framework.Contract, error) {
+	var own []*framework.Contract
+	for _, dir := range portable(matrices...) {
+		contract, err := readContract(dir)
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, contract)
+	}
+	bundled = slices.DeleteFunc(slices.Clone(bundled), func(b bundledContract) bool {
+		shadowed := slices.ContainsFunc(own, func(contract *framework.Contract) bool { return contract.Name == b.name })
+		return shadowed || (!b.byRole && !slices.Contains(named, b.name))
+	})
+	contracts := make([]*framework.Contract, len(bundled))
+	var loading errgroup.Group
+	for i, b := range bundled {
+		loading.Go(func() error {
+			outline, err := matrix.BundledOutline(b.name)
+			if contracts[i] = (&framework.Contract{Contract: outline}); err == nil && needed(outline) {
+				contracts[i], err = b.load()
+			}
+			return err
+		})
+	}
+	if err := loading.Wait(); err != nil {
+		return nil, err
+	}
+	contracts = append(contracts, own...)
+	return contracts, matrix.CheckTogether(definitions(contracts)...)
+}
+
+// needs reports whether a run could include a contract, or refers to one of its cells.
+func (r Request) needs(subject *matrix.Subject, contract *matrix.Contract) bool {
+	selectors := slices.Clone(r.Filter.Cells)
+	for _, gap := range subject.KnownGaps {
+		selectors = append(selectors, gap.Cells...)
+	}
+	// A scenario file may be of any contract, and a label is misspelt only if no contract has it.
+	if len(r.Filter.Scenarios) > 0 || r.Filter.Label != "" ||
+		slices.ContainsFunc(selectors, func(selector string) bool { return strings.HasPrefix(selector, contract.Name+"/") }) {
+		return true
+	}
+	played := len(subject.Processes) == 0 || slices.ContainsFunc(subject.Processes, func(p matrix.Process) bool { return slices.ContainsFunc(p.Roles, contract.Owes) })
+	chosen := len(r.Filter.Contracts) == 0 || slices.Contains(r.Filter.Contracts, contract.Name)
+	return chosen && (slices.Contains(subject.Contracts, contract.Name) || (played && (len(subject.Contracts) == 0 || contract.Provisional)))
+}
+
+// readContract reads a contract that has no Go parts, and the CRDs in its folder crds if it has one.
+func readContract(dir string) (*framework.Contract, error) {
+	definition, err := matrix.ReadContract(dir)
+	if err != nil {
+		return nil, err
+	}
+	contract := &framework.Contract{Contract: definition}
+	if contract.CRDs, err = framework.ReadCRDs(filepath.Join(dir, "crds")); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return contract, err
+}
+
+func definitions(contracts []*framework.Contract) []*matrix.Contract {
+	all := make([]*matrix.Contract, len(contracts))
+	for i, contract := range contracts {
+		all[i] = contract.Contract
+	}
+	return all
+}
