@@ -31,6 +31,29 @@ type Subject struct {
 	Access []Access `json:"access,omitempty"`
 	// Remarks name each process that had to be killed or whose log had to be cut. They bear on no verdict.
 	Remarks []string `json:"remarks,omitempty"`
+	// Config is how the subject was set up.
+	Config *SubjectConfig `json:"config,omitempty"`
+}
+
+// SubjectConfig is what in a subject's file bears on the results.
+type SubjectConfig struct {
+	// Settings holds the values that the subject gives to the contracts' settings.
+	Settings map[string]string `json:"settings,omitempty"`
+	// ReactsWithin is how long the subject says that it may take to act, as a duration such as 1.5s.
+	ReactsWithin string `json:"reactsWithin,omitempty"`
+	// Budgets holds each time limit, as a duration, by its name.
+	Budgets map[string]string `json:"budgets,omitempty"`
+	// Processes are the subject's programs.
+	Processes []Process `json:"processes,omitempty"`
+}
+
+// Process is one program of the subject.
+type Process struct {
+	Name string `json:"name,omitempty"`
+	// Roles are those that it plays.
+	Roles []string `json:"roles,omitempty"`
+	// Arguments are as the subject's file has them, before ${...} is resolved, and with secrets removed.
+	Arguments []string `json:"arguments,omitempty"`
 }
 
 // Access says with which rights a process ran.
@@ -40,6 +63,8 @@ type Access struct {
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Forbidden lists what the API server refused it with 403, such as "create memberclusters.cluster.kubernetes-fleet.io".
 	Forbidden []string `json:"forbidden,omitempty"`
+	// OtherWrites lists its writes to kinds that the contract does not list, such as "create secrets".
+	OtherWrites []string `json:"otherWrites,omitempty"`
 }
 
 // Binary is a program or script that a process of the subject ran.
@@ -52,11 +77,15 @@ type Binary struct {
 
 // Run says how the subject was tested.
 type Run struct {
-	HarnessVersion    string    `json:"harnessVersion"`
+	HarnessVersion string `json:"harnessVersion"`
+	// HarnessCommit is the commit that fleetproof was built from, where that is known.
+	HarnessCommit     string    `json:"harnessCommit,omitempty"`
 	StartedAt         time.Time `json:"startedAt"`
 	DurationSeconds   float64   `json:"durationSeconds"`
 	Backend           string    `json:"backend"`
 	KubernetesVersion string    `json:"kubernetesVersion,omitempty"`
+	// APIServer holds the extra flags that the topology gives to the API servers.
+	APIServer []string `json:"apiServer,omitempty"`
 	// Clusters names the clusters of the topology that the run used, the hub first.
 	Clusters []string `json:"clusters,omitempty"`
 	// Debug is true for a run with --debug, --attach or --repeat, which is partial.
@@ -72,6 +101,8 @@ type Run struct {
 	Partial bool `json:"partial"`
 	// Error says why the run ended early or could not start.
 	Error string `json:"error,omitempty"`
+	// Warnings are about the contract and subject files. They bear on no verdict.
+	Warnings []string `json:"warnings,omitempty"`
 	// Command repeats the run.
 	Command string `json:"command"`
 }
@@ -100,6 +131,18 @@ type Contract struct {
 	CRDDigest string   `json:"crdDigest"`
 	Roles     []Role   `json:"roles"`
 	Clauses   []Clause `json:"clauses"`
+	// Invariants are the rules that were judged in every cell. A contract without them is from a release
+	// that did not record which checks it made, and keeps the verdicts of that release.
+	Invariants []Invariant `json:"invariants,omitempty"`
+}
+
+// Invariant is a rule that is judged over the history of every cell.
+type Invariant struct {
+	Name string `json:"name,omitempty"`
+	// Clauses are those that a breach of it can be charged to.
+	Clauses []string `json:"clauses,omitempty"`
+	// Writes counts the subject's writes that it judged, over all results.
+	Writes int `json:"writes,omitempty"`
 }
 
 // Role is the verdict on one party.
@@ -131,7 +174,7 @@ const (
 	Kept          Verdict = "passed"
 	Broken        Verdict = "failed"
 	BrokenAsKnown Verdict = "known-gap"
-	// Incomplete means that nothing was seen to break, but not every cell passed or the run was partial.
+	// Incomplete means that nothing was seen to break, but not every check was made or the run was partial.
 	Incomplete Verdict = "incomplete"
 	Untested   Verdict = "untested"
 )
@@ -172,6 +215,18 @@ type Result struct {
 	Failures []Failure `json:"failures,omitempty"`
 	// Gaps are the known gaps that name the cell or explain one of its failures.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// Judged counts, by the name of the invariant, the subject's writes that it judged in the cell.
+	Judged map[string]int `json:"judged,omitempty"`
+	// Exercised lists the clauses of which at least one check was made in the cell.
+	Exercised []string `json:"exercised,omitempty"`
+	// Unmade lists the checks that were not made because the steps stopped early.
+	Unmade []Check `json:"unmade,omitempty"`
+	// WatchedSeconds is the shortest silence that the cell accepted as rest. It is zero when no process of the subject ran.
+	WatchedSeconds float64 `json:"watchedSeconds,omitempty"`
+	// Silences holds, by role, the longest silence in seconds after which the role was seen to act in the cell.
+	Silences map[string]float64 `json:"silences,omitempty"`
+	// Roles are those that the subject's running processes played in the cell.
+	Roles []string `json:"roles,omitempty"`
 	// Measurement is set for a cell that measures, and ran to its end.
 	Measurement *Measurement `json:"measurement,omitempty"`
 	// Shard is the i of the share that the cell belongs to, in a run with a shard.
@@ -180,8 +235,16 @@ type Result struct {
 	Rerun string `json:"rerun"`
 	// Timeline is the end of the history of a cell that did not pass.
 	Timeline []Event `json:"timeline,omitempty"`
+	// OmittedEvents counts the events that the timeline leaves out.
+	OmittedEvents int `json:"omittedEvents,omitempty"`
 	// Evidence is the folder, beside the report, with that cell's objects and logs.
 	Evidence string `json:"evidence,omitempty"`
+}
+
+// Check is a step that checks a clause.
+type Check struct {
+	Name   string `json:"name,omitempty"`
+	Clause string `json:"clause,omitempty"`
 }
 
 // Measurement is how the subject bore a load. No figure in it bears on a verdict.

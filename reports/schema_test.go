@@ -34,6 +34,10 @@ func generateSchema(g Gomega) []byte {
 	field("Clause", "verdict").Enum = []any{reports.Kept, reports.Broken, reports.BrokenAsKnown, reports.Incomplete, reports.Untested}
 	field("Clause", "level").Enum = []any{"MUST", "SHOULD"}
 	field("Result", "durationSeconds").Minimum = "0"
+	field("Result", "watchedSeconds").Minimum = "0"
+	field("Result", "omittedEvents").Minimum = "0"
+	field("Result", "judged").AdditionalProperties.Minimum = "0"
+	field("Result", "silences").AdditionalProperties.Minimum = "0"
 
 	tidy := func(object *jsonschema.Schema) {
 		for pair := object.Properties.Oldest(); pair != nil; pair = pair.Next() {
