@@ -27,7 +27,7 @@ func (d *Diff) Markdown() string {
 	d.markdownChanges(m, "Fixed", d.fixed)
 	d.markdownChanges(m, "Coverage lost", d.lost)
 	d.markdownChanges(m, "New cells", d.added)
-	return m.String()
+	return withoutCommands(m.String())
 }
 
 func (d *Diff) caveats() (caveats []string) {

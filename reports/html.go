@@ -26,7 +26,7 @@ func execute(name string, data any) ([]byte, error) {
 		return nil, err
 	}
 	// Control characters in users' text would be invalid in SVG, and would steer a terminal that is shown the page.
-	return []byte(printable(strings.ReplaceAll(text.String(), "\r\n", "\n"))), nil
+	return []byte(Printable(strings.ReplaceAll(text.String(), "\r\n", "\n"))), nil
 }
 
 // HTML renders a summarized report as one page that needs no other file.

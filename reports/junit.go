@@ -48,7 +48,7 @@ func (r *Report) JUnit() ([]byte, error) {
 		document.Suites = append(document.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(document, "", "  ")
-	return append([]byte(xml.Header), append(text, '\n')...), err
+	return []byte(xml.Header + withoutCommands(string(text)) + "\n"), err
 }
 
 // junitSuite leaves out other shards' cells, so that a CI system that joins the files sees each once.

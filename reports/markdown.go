@@ -35,7 +35,7 @@ func (r *Report) Markdown() string {
 	}
 	r.markdownRun(m)
 	r.markdownCells(m)
-	return m.String()
+	return withoutCommands(m.String())
 }
 
 func (r *Report) markdownFailures(m *markdown) {
@@ -119,7 +119,7 @@ var (
 )
 
 func escape(text string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(printable(text)), " "), `\$0`)
+	return markup.ReplaceAllString(strings.Join(strings.Fields(withoutControls(text)), " "), `\$0`)
 }
 
 func (m *markdown) line(format string, values ...string) {
@@ -144,5 +144,5 @@ func (m *markdown) code(text string) {
 		length = max(length, len(run)+1)
 	}
 	fence := strings.Repeat("`", length)
-	fmt.Fprintf(&m.Builder, "%stext\n%s\n%s\n\n", fence, strings.TrimRight(printable(text), "\n"), fence)
+	fmt.Fprintf(&m.Builder, "%stext\n%s\n%s\n\n", fence, strings.TrimRight(Printable(text), "\n"), fence)
 }

@@ -49,7 +49,7 @@ func Read(path string) (*Report, error) {
 func readFile(file jsonfile.File) (*Report, error) {
 	report, problems := decode(file)
 	if len(problems) > 0 {
-		return nil, errors.New(printable(strings.Join(file.Describe(problems), "\n")))
+		return nil, errors.New(Printable(strings.Join(file.Describe(problems), "\n")))
 	}
 	report.recompute()
 	return report, nil
@@ -76,7 +76,7 @@ func Validate(path string) ([]string, error) {
 	}
 	lines := file.Describe(problems)
 	for i := range lines {
-		lines[i] = printable(lines[i])
+		lines[i] = Printable(lines[i])
 	}
 	return lines, nil
 }

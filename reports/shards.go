@@ -36,7 +36,7 @@ func readShards(paths []string) (shards []shard, err error) {
 		// A shard that ended early may not know its Kubernetes version or its access, so one comparison is not enough.
 		for _, earlier := range shards {
 			if err := earlier.admit(next); err != nil {
-				return nil, errors.New(printable(fmt.Sprintf("cannot merge %s and %s: %v", earlier.path, next.path, err)))
+				return nil, errors.New(Printable(fmt.Sprintf("cannot merge %s and %s: %v", earlier.path, next.path, err)))
 			}
 		}
 		shards = append(shards, next)

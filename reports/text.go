@@ -4,25 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 )
-
-// printable keeps a subject's output from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
 
 // Line is the result in one line, for live progress.
 func (r Result) Line() string {
 	if r.Outcome == Unsupported {
-		return printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
+		return Printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
 	}
-	return printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
+	return Printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
 }
 
 // ColourLine is Line with the outcome in an ANSI colour, for a terminal.
@@ -39,7 +28,7 @@ func (r Result) ColourLine() string {
 	case Error:
 		colour = magenta
 	}
-	outcome := printable(string(r.Outcome))
+	outcome := Printable(string(r.Outcome))
 	return "\x1b[" + colour + "m" + outcome + "\x1b[0m" + strings.TrimPrefix(r.Line(), outcome)
 }
 
@@ -69,7 +58,7 @@ func (r Result) Explain() string {
 		line("  objects and logs, beside the report: %s", r.Evidence)
 	}
 	line("  rerun: %s", r.Rerun)
-	return printable(text.String())
+	return Printable(text.String())
 }
 
 // String is the event as a line of a timeline.
@@ -120,7 +109,7 @@ func (r *Report) Summary() string {
 		fmt.Fprintf(&text, "The run ended early: %s\n", r.Run.Error)
 	}
 	fmt.Fprintf(&text, "%s in %.1fs\n", r.totalsLine(), r.Run.DurationSeconds)
-	return printable(text.String())
+	return Printable(text.String())
 }
 
 func (r *Report) summarizeRoles(text *strings.Builder) {

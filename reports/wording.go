@@ -176,7 +176,7 @@ func (g Gap) webLink() string {
 	if err != nil || (link.Scheme != "https" && link.Scheme != "http") || link.Host == "" || strings.ContainsAny(g.Link, "<> \n") {
 		return ""
 	}
-	return printable(link.String())
+	return withoutControls(link.String())
 }
 
 func plural(count int, noun string) string {

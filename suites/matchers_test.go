@@ -24,3 +24,12 @@ func TestMatchers(t *testing.T) {
 	g.Expect(suites.Conform("claim", "hub").FailureMessage(report)).To(HavePrefix("Expected the hub of claim to conform:"))
 	g.Expect(suites.Conform("claim", "isuer").Match(report)).Error().To(MatchError(ContainSubstring(`no role "isuer"`)))
 }
+
+func TestMatchersPrintNoWorkflowCommand(t *testing.T) {
+	result := reports.Result{Outcome: reports.Error, Message: "its log:\n::error::a\r::error::b ##[error]c"}
+	NewWithT(t).Expect([]string{
+		suites.KeepTheContract().FailureMessage(result),
+		suites.KeepTheContract().NegatedFailureMessage(result),
+		suites.Conform("claim", "hub").FailureMessage(&reports.Report{Results: []reports.Result{result}}),
+	}).To(HaveEach(And(ContainSubstring(": :error::a"), Not(MatchRegexp(`[\r\n]\s*::|##\[`)))))
+}

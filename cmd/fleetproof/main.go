@@ -41,7 +41,8 @@ func run() int {
 	err := root.ExecuteContext(ctx)
 	var code exitCode
 	if err != nil && !errors.As(err, &code) {
-		fmt.Fprintln(os.Stderr, "fleetproof:", err)
+		// An error may end with a subject's log.
+		fmt.Fprintln(os.Stderr, "fleetproof:", reports.Printable(err.Error()))
 		return reports.ExitUnknown
 	}
 	return int(code)
