@@ -94,5 +94,10 @@ func patternFor(seen string) string {
 	for i := range fixed {
 		fixed[i] = regexp.QuoteMeta(fixed[i])
 	}
-	return "^" + strings.Join(fixed, `.+`)
+	pattern := "^" + strings.Join(fixed, `.+`)
+	// A match may not end inside a number, as "found 1" would in "found 12", even where another alternative fits.
+	if strings.TrimRight(pattern, "0123456789") != pattern {
+		pattern += `($|[;\n])`
+	}
+	return pattern
 }
