@@ -45,6 +45,14 @@ func (s standing) Verdict() Verdict {
 	return [...]Verdict{Untested, Conformant, Incomplete, Incomplete, Incomplete, NotConformant}[s]
 }
 
+// note gives the bound of a standing that rests on the verdict conformant, and any advice.
+func (s standing) note(w watch) string {
+	if s == standsConformant || s == standsNotThorough {
+		return joinSome(w.bound(), w.advice())
+	}
+	return w.advice()
+}
+
 var badgeColours = map[Verdict]string{Untested: "#6e7781", Conformant: "#1a7f37", Incomplete: "#9a6700", NotConformant: "#c21f2c"}
 
 // badge is what badge.svg shows.
@@ -60,10 +68,11 @@ type badgeText struct {
 }
 
 // drawBadge follows the standing with a remark. Only the label may be cut short, as the rest qualifies the claim.
-func drawBadge(label string, stands standing, remark string) ([]byte, error) {
+// The note is too long to draw, and goes in the title.
+func drawBadge(label string, stands standing, remark, note string) ([]byte, error) {
 	const padding, maxLabel = 6, 60
 	label, message := plainLine(label), plainLine(stands.String()+remark)
-	b := badge{Title: label + ": " + message, Colour: badgeColours[stands.Verdict()]}
+	b := badge{Title: joinSome(label+": "+message, note), Colour: badgeColours[stands.Verdict()]}
 	if letters := []rune(label); len(letters) > maxLabel {
 		label = string(letters[:maxLabel-1]) + "…"
 	}

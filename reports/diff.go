@@ -1,6 +1,10 @@
 package reports
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // Diff is what changed from one report to another, cell by cell.
 type Diff struct {
@@ -100,6 +104,28 @@ func (d *Diff) ExitCode() int {
 		return ExitUnknown
 	}
 	return ExitOK
+}
+
+// LostCoverage returns a line for each cell that the older report judged and that is now unsupported,
+// not run or absent, and for each clause that passed and is now untested, incomplete or absent.
+func (d *Diff) LostCoverage() (lines []string) {
+	for _, c := range d.lost {
+		if c.after.Outcome != Error {
+			lines = append(lines, fmt.Sprintf("cell %s was %s, and is %s", c.before.ID, c.before.Outcome, cmp.Or(c.after.Outcome, "absent")))
+		}
+	}
+	for _, contract := range d.older.Contracts {
+		now := map[string]Verdict{}
+		for _, clause := range d.newer.contract(contract.Name).Clauses {
+			now[clause.ID] = clause.Verdict
+		}
+		for _, clause := range contract.Clauses {
+			if verdict := now[clause.ID]; clause.Verdict == Kept && (verdict == Untested || verdict == Incomplete || verdict == "") {
+				lines = append(lines, fmt.Sprintf("clause %s of %s was passed, and is %s", clause.ID, contract.Name, cmp.Or(verdict, "absent")))
+			}
+		}
+	}
+	return lines
 }
 
 func (d *Diff) undecided(c change) bool {

@@ -73,3 +73,29 @@ func TestDiffFitsAComment(t *testing.T) {
 	g.Expect(len(text)).To(BeNumerically("<", 65536))
 	g.Expect(text).To(And(ContainSubstring("3600 new cells"), ContainSubstring("And 3550 more."), Not(MatchRegexp(`[^\\]<img|\x1b`))))
 }
+
+func TestLostCoverage(t *testing.T) {
+	const incomplete, untested = "clause M of c was passed, and is incomplete", "clause M of c was passed, and is untested"
+	for name, test := range map[string]struct {
+		change func(*reports.Report)
+		lost   []string
+		exit   int
+	}{
+		"the same":    {func(*reports.Report) {}, nil, 0},
+		"failed":      {func(r *reports.Report) { r.Results[0] = sample("failed", "passed").Results[0] }, nil, 1},
+		"unsupported": {func(r *reports.Report) { r.Results[0].Outcome = "unsupported" }, []string{"cell c/M was passed, and is unsupported", incomplete}, 0},
+		"not run":     {func(r *reports.Report) { r.Results[0].Outcome = "not-run" }, []string{"cell c/M was passed, and is not-run", incomplete}, 2},
+		"missing":     {func(r *reports.Report) { r.Results = r.Results[1:] }, []string{"cell c/M was passed, and is absent", untested}, 0},
+		"error":       {func(r *reports.Report) { r.Results[0].Outcome = "error" }, []string{incomplete}, 2},
+		"unchecked":   {func(r *reports.Report) { r.Results[0].Exercised = nil }, []string{untested}, 0},
+		"no clause":   {func(r *reports.Report) { r.Contracts[0].Clauses = r.Contracts[0].Clauses[1:] }, []string{"clause M of c was passed, and is absent"}, 0},
+	} {
+		g, changed := NewWithT(t), checked()
+		test.change(changed)
+		changed.Summarize()
+		diff := reports.Compare(checked(), changed)
+		g.Expect(diff.LostCoverage()).To(Equal(test.lost), name)
+		g.Expect(diff.ExitCode()).To(Equal(test.exit), name)
+		g.Expect(reports.Compare(changed, checked()).LostCoverage()).To(BeEmpty(), "a gain is no loss: %s", name)
+	}
+}

@@ -75,7 +75,7 @@ func (r Result) Save(dir string, evidence map[string][]byte) error {
 	return errors.Join(append(faults, writeJSON(filepath.Join(dir, "result.json"), r))...)
 }
 
-// Collect replaces each result with the one saved in dir, where there is one.
+// Collect replaces each result with the one saved in dir, where there is one, and calls RejectShortWatches.
 func (r *Report) Collect(dir string) error {
 	for i := range r.Results {
 		var saved Result
@@ -86,6 +86,7 @@ func (r *Report) Collect(dir string) error {
 			return err
 		}
 	}
+	r.RejectShortWatches()
 	return nil
 }
 

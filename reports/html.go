@@ -31,7 +31,7 @@ func execute(name string, data any) ([]byte, error) {
 
 // HTML renders a summarized report as one page that needs no other file.
 func (r *Report) HTML() ([]byte, error) {
-	p := page{Report: r, Platform: r.Run.platform(), TotalsLine: r.totalsLine(), Notices: r.notices(), Facts: r.facts()}
+	p := page{Report: r, Platform: r.Run.platform(), TotalsLine: r.totalsLine(), Notices: r.notices(), Cautions: r.cautions(), Facts: r.facts()}
 	for _, outcome := range outcomes {
 		if count := r.count(func(result Result) bool { return result.Outcome == outcome && !r.inOtherShard(result) }); count > 0 {
 			p.Outcomes = append(p.Outcomes, tally{outcome, count})
@@ -48,7 +48,7 @@ func (r *Report) HTML() ([]byte, error) {
 type page struct {
 	*Report
 	Platform, TotalsLine string
-	Notices              []string
+	Notices, Cautions    []string
 	Facts                []fact
 	Outcomes             []tally
 	Failures             []finding
@@ -79,6 +79,12 @@ type gapFindings struct {
 }
 
 func (r Result) hasFinding() bool { return r.needsAttention() || len(r.seenGaps()) > 0 }
+
+// NotChecked names the checks that were left unmade.
+func (f finding) NotChecked() string { return f.notChecked() }
+
+// TimelineCut says how much the timeline leaves out.
+func (f finding) TimelineCut() string { return f.timelineCut() }
 
 func anchor(index int) string { return fmt.Sprintf("cell-%d", index) }
 

@@ -11,7 +11,9 @@ import (
 type section struct {
 	Contract
 	// Aside is the one line of a contract that the subject does not declare.
-	Aside     string
+	Aside string
+	// Bounds qualify the verdicts of the roles that conform, by name.
+	Bounds    map[string]string
 	Levels    []level
 	Scenarios []*scenario
 	Cells     int
@@ -51,7 +53,10 @@ var glyphs = map[Outcome]string{Passed: "✓", Failed: "✕", KnownGap: "G", Gap
 func (o Outcome) glyph() string { return glyphs[o] }
 
 func (r *Report) section(contract Contract) section {
-	s := section{Contract: contract, Levels: levels(contract.Clauses)}
+	s := section{Contract: contract, Levels: levels(contract.Clauses), Bounds: map[string]string{}}
+	for _, role := range contract.Roles {
+		s.Bounds[role.Name] = r.boundOf(contract, role)
+	}
 	if r.setAside(contract) {
 		s.Aside = r.asideLine(contract)
 	}
@@ -81,8 +86,8 @@ func (s *scenario) add(id grid.ID, result Result, index int) {
 	}
 	if result.hasFinding() {
 		m.Anchor = anchor(index)
-	} else if result.Message != "" {
-		s.Notes = union(s.Notes, []string{string(result.Outcome) + ": " + result.Message})
+	} else if note := joinSome(result.Message, result.notChecked()); note != "" {
+		s.Notes = union(s.Notes, []string{string(result.Outcome) + ": " + note})
 	}
 	if s.Marks[id.Point] == nil {
 		s.Points = append(s.Points, id.Point)

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"encoding/xml"
+	"math"
 	"strings"
 )
 
@@ -12,13 +13,24 @@ type junitSuites struct {
 }
 
 type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Seconds  float64     `xml:"time,attr"`
-	Cases    []junitCase `xml:"testcase"`
+	Name     string  `xml:"name,attr"`
+	Tests    int     `xml:"tests,attr"`
+	Failures int     `xml:"failures,attr"`
+	Errors   int     `xml:"errors,attr"`
+	Skipped  int     `xml:"skipped,attr"`
+	Seconds  float64 `xml:"time,attr"`
+	// Properties is a pointer so that a suite without any has no such element.
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -63,7 +75,34 @@ func (r *Report) junitSuite(contract Contract) junitSuite {
 			suite.add(result, r.lacks(result))
 		}
 	}
+	if contract.recordsChecks() {
+		suite.Seconds, suite.Properties = r.wallShare(suite.Seconds), r.junitProperties(contract)
+	}
 	return suite
+}
+
+// wallShare turns the summed time of some cells into their share of the run's wall time.
+// Cells of several contracts run at once, and CI systems add the suites' times up.
+func (r *Report) wallShare(cellSeconds float64) float64 {
+	var all float64
+	for _, result := range r.Results {
+		all += result.DurationSeconds
+	}
+	if all == 0 {
+		return 0
+	}
+	return math.Round(r.Run.DurationSeconds*cellSeconds/all*1000) / 1000
+}
+
+func (r *Report) junitProperties(contract Contract) *junitProperties {
+	var list []junitProperty
+	for _, role := range contract.Roles {
+		list = append(list, junitProperty{"role." + role.Name, r.boundedVerdict(contract, role)})
+		if advice := r.watchOf(contract, role.Name).advice(); advice != "" {
+			list = append(list, junitProperty{"role." + role.Name + ".advice", advice})
+		}
+	}
+	return &junitProperties{list}
 }
 
 func (s *junitSuite) add(result Result, required bool) {

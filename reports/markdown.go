@@ -25,8 +25,11 @@ func (r *Report) Markdown() string {
 			continue
 		}
 		for _, role := range contract.Roles {
-			m.row(contract.label(), role.Name, role.player(), string(role.Verdict))
+			m.row(contract.label(), role.Name, role.player(), r.boundedVerdict(contract, role))
 		}
+	}
+	for _, caution := range r.cautions() {
+		m.line("\n%s", caution)
 	}
 	r.markdownFailures(m)
 	r.markdownGaps(m)
@@ -57,7 +60,7 @@ func (r *Report) markdownGaps(m *markdown) {
 			m.line("See %s\n", gap.Link)
 		}
 		for _, result := range gap.cells {
-			m.line("- %s", result.ID)
+			m.line("- %s", joinSome(result.ID, result.notChecked()))
 		}
 		m.line("")
 		m.code(gap.cells[0].Explain())
@@ -73,6 +76,13 @@ func (r *Report) markdownClauses(m *markdown, contract Contract) {
 	m.header("Clause", "Level", "Verdict", "Promise", "Source")
 	for _, clause := range contract.Clauses {
 		m.row(clause.ID, clause.Level, string(clause.Verdict), clause.Text, clause.Source)
+	}
+	if contract.recordsChecks() {
+		m.line("")
+		m.header("Invariant", "Clauses", "Writes judged")
+	}
+	for _, invariant := range contract.Invariants {
+		m.row(invariant.Name, invariant.clauseList(), fmt.Sprint(invariant.Writes))
 	}
 }
 
@@ -90,7 +100,8 @@ func (r *Report) markdownCells(m *markdown) {
 	table := func(results []Result) {
 		m.header("Cell", "Outcome", "Clauses", "Seconds", "Note")
 		for _, result := range results {
-			m.row(result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds), firstLine(result.Message))
+			m.row(result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds),
+				joinSome(firstLine(result.Message), result.notChecked()))
 		}
 	}
 	var shown, unclaimed []Result

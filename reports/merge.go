@@ -43,6 +43,8 @@ func Merge(paths []string, out string) (*Report, error) {
 			merged.Results = append(merged.Results, result)
 		}
 	}
+	// One shard may have seen the subject act later than another waited for.
+	merged.RejectShortWatches()
 	return merged, merged.Write(out)
 }
 
@@ -68,6 +70,7 @@ func mergeRuns(shards []shard) *Report {
 		}
 		run.KubernetesVersion = cmp.Or(run.KubernetesVersion, s.Run.KubernetesVersion)
 		run.Clusters = union(run.Clusters, s.Run.Clusters)
+		run.Warnings = union(run.Warnings, s.Run.Warnings)
 		merged.Subject.Remarks = union(merged.Subject.Remarks, s.Subject.Remarks)
 		merged.Subject.Access = mergeAccess(merged.Subject.Access, s.Subject.Access)
 	}
@@ -83,6 +86,8 @@ func mergeAccess(all, more []Access) []Access {
 		}
 		all[i].Forbidden = union(all[i].Forbidden, access.Forbidden)
 		slices.Sort(all[i].Forbidden)
+		all[i].OtherWrites = union(all[i].OtherWrites, access.OtherWrites)
+		slices.Sort(all[i].OtherWrites)
 	}
 	return all
 }

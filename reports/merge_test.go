@@ -48,6 +48,25 @@ func TestMergeOfAllShardsIsAWholeRun(t *testing.T) {
 	g.Expect(reports.Validate(out)).To(BeEmpty())
 }
 
+func TestMergeJoinsWhatEachShardSaw(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	var paths []string
+	for index := 1; index <= 2; index++ {
+		shard := withChecks(shardOf(index))
+		shard.Subject.Config = &reports.SubjectConfig{Settings: map[string]string{"a": "1", "b": "2"}}
+		shard.Subject.Access[0].OtherWrites = []string{"create secrets", fmt.Sprint("create a", index)}
+		shard.Run.Warnings, shard.Results[index-1].Judged = []string{"both", fmt.Sprint(index)}, map[string]int{"stays-up": index}
+		paths = append(paths, save(g, shard, dir, fmt.Sprint(index, ".json")))
+	}
+	merged, err := reports.Merge(paths, t.TempDir())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(merged.Subject.Config.Settings).To(HaveLen(2))
+	g.Expect(merged.Subject.Access[0].OtherWrites).To(Equal([]string{"create a1", "create a2", "create secrets"}))
+	g.Expect(merged.Run.Warnings).To(Equal([]string{"both", "1", "2"}))
+	g.Expect(merged.Contracts[0].Invariants[0].Writes).To(Equal(3))
+	g.Expect(merged.Contracts[0].Roles[0].Verdict).To(Equal(reports.Conformant))
+}
+
 func TestMergeOfAMissingOrInterruptedShardCannotTell(t *testing.T) {
 	g, dir, interrupted := NewWithT(t), t.TempDir(), shardOf(2)
 	interrupted.Run.Error, interrupted.Run.KubernetesVersion = "interrupted", ""
@@ -67,7 +86,20 @@ func TestMergeOfAMissingOrInterruptedShardCannotTell(t *testing.T) {
 
 func TestMergeRefuses(t *testing.T) {
 	for cause, change := range map[string]func(*reports.Report){
-		"differ in subject":            func(r *reports.Report) { r.Subject.Version = "v2" },
+		"differ in subject":          func(r *reports.Report) { r.Subject.Version = "v2" },
+		"differ in harness commit":   func(r *reports.Report) { r.Run.HarnessCommit = "abc" },
+		"differ in API server flags": func(r *reports.Report) { r.Run.APIServer = []string{"--v=2"} },
+		"differ in settings": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Settings: map[string]string{"a": "b"}}
+		},
+		"differ in reactsWithin": func(r *reports.Report) { r.Subject.Config = &reports.SubjectConfig{ReactsWithin: "1s"} },
+		"differ in budgets": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Budgets: map[string]string{"settle": "1s"}}
+		},
+		"differ in processes": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Processes: []reports.Process{{Arguments: []string{"-v"}}}}
+		},
+		"or clauses of contract c":     func(r *reports.Report) { withChecks(r) },
 		"differ in binaries":           func(r *reports.Report) { r.Subject.Binaries = []reports.Binary{{Digest: "sha256:1"}} },
 		"differ in contracts":          func(r *reports.Report) { r.Contracts[0].CRDDigest = "sha256:1" },
 		"differ in the roles":          func(r *reports.Report) { r.Contracts[0].Roles[1].Real = true },

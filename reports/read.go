@@ -139,6 +139,9 @@ func (r *Report) conclusions() map[string]string {
 		for j, clause := range contract.Clauses {
 			values[fmt.Sprintf("contracts/%d/clauses/%d/verdict", i, j)] = string(clause.Verdict)
 		}
+		for j, invariant := range contract.Invariants {
+			values[fmt.Sprintf("contracts/%d/invariants/%d/writes", i, j)] = fmt.Sprint(invariant.Writes)
+		}
 	}
 	return values
 }

@@ -80,7 +80,11 @@ type roleStanding struct {
 	Name     string
 	Real     bool
 	Standing standing
+	watch    watch
 }
+
+// Note qualifies the standing.
+func (r roleStanding) Note() string { return r.Standing.note(r.watch) }
 
 func (r *release) standings() (contracts []*contractStanding) {
 	for _, report := range r.reports {
@@ -106,6 +110,9 @@ func (c *contractStanding) add(report *Report, contract Contract) {
 		// A role that owes no clause has nothing to conform to, and must not hold the others back.
 		if !aside && slices.ContainsFunc(contract.Clauses, func(clause Clause) bool { return clause.Role == role.Name }) {
 			c.Roles[i].Real, c.Roles[i].Standing = c.Roles[i].Real || role.Real, max(c.Roles[i].Standing, report.standingOf(role))
+			if role.Real {
+				c.Roles[i].watch = c.Roles[i].watch.and(report.watchOf(contract, role.Name))
+			}
 		}
 	}
 }
@@ -122,6 +129,16 @@ func overall(contracts ...*contractStanding) (worst standing) {
 		return max(worst, standsIncomplete)
 	}
 	return worst
+}
+
+// overallWatch is the weakest among the roles that the subject plays.
+func overallWatch(contracts ...*contractStanding) (weakest watch) {
+	for _, contract := range contracts {
+		for _, role := range contract.Roles {
+			weakest = weakest.and(role.watch)
+		}
+	}
+	return weakest
 }
 
 // remark keeps the badge of a whole release from claiming more than was run.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 )
 
 // shard is one input of a merge.
@@ -117,7 +119,7 @@ func (s shard) identity() []fact {
 	for _, binary := range s.Subject.Binaries {
 		binaries = append(binaries, fmt.Sprintf("%s %s %s", binary.Process, binary.File, binary.Digest))
 	}
-	filter := s.Run.Filter
+	filter, config := s.Run.Filter, ptr.Deref(s.Subject.Config, SubjectConfig{})
 	facts := []fact{
 		{"subject", fmt.Sprintf("%q %q", s.Subject.Name, s.Subject.Version)},
 		{"binaries", fmt.Sprintf("%q", binaries)},
@@ -126,7 +128,13 @@ func (s shard) identity() []fact {
 		{"mode", "(" + s.Run.mode() + ")"},
 		{"number of shards", fmt.Sprint(s.count)},
 		{"harness version", s.Run.HarnessVersion},
+		{"harness commit", fmt.Sprintf("%q", s.Run.HarnessCommit)},
 		{"backend", s.Run.Backend},
+		{"API server flags", fmt.Sprintf("%q", s.Run.APIServer)},
+		{"settings", fmt.Sprintf("%q", config.Settings)},
+		{"reactsWithin", fmt.Sprintf("%q", config.ReactsWithin)},
+		{"budgets", fmt.Sprintf("%q", config.Budgets)},
+		{"processes", fmt.Sprintf("%q", config.Processes)},
 	}
 	if s.Run.KubernetesVersion != "" {
 		facts = append(facts, fact{"Kubernetes version", s.Run.KubernetesVersion})
@@ -145,6 +153,9 @@ func (c Contract) terms() []string {
 	}
 	for _, clause := range c.Clauses {
 		terms = append(terms, clause.ID, clause.Role, clause.Level, clause.Text)
+	}
+	for _, invariant := range c.Invariants {
+		terms = append(terms, invariant.Name, invariant.clauseList())
 	}
 	return terms
 }

@@ -81,14 +81,14 @@ func (s *site) publish(r *release, as string) siteRow {
 	}
 	base = "badges/" + base
 	contracts := r.standings()
-	row.Badge = s.badge(base, r.Name+" "+r.Version, overall(contracts...), r.remark(contracts))
+	row.Badge = s.badge(base, r.Name+" "+r.Version, overall(contracts...), overallWatch(contracts...), r.remark(contracts))
 	row.Badges = append(row.Badges, row.Badge)
 	for _, contract := range contracts {
 		s.Contracts, row.Contracts[contract.Name] = union(s.Contracts, []string{contract.Name}), contract
 		at, mark := base+"/"+slug(contract.Name), Contract{Provisional: contract.Provisional}.mark()
-		row.Badges = append(row.Badges, s.badge(at, contract.Name, overall(contract), mark))
+		row.Badges = append(row.Badges, s.badge(at, contract.Name, overall(contract), overallWatch(contract), mark))
 		for _, role := range contract.Roles {
-			if link := s.badge(at+"/"+slug(role.Name), contract.Name+" "+role.Name, role.Standing, mark); role.Real {
+			if link := s.badge(at+"/"+slug(role.Name), contract.Name+" "+role.Name, role.Standing, role.watch, mark); role.Real {
 				row.Badges = append(row.Badges, link)
 			}
 		}
@@ -105,8 +105,9 @@ func (r savedReport) published() ([]byte, error) {
 	return marshal(r.Report)
 }
 
-func (s *site) badge(at, label string, stands standing, remark string) siteLink {
-	picture, err := drawBadge(label, stands, remark)
+func (s *site) badge(at, label string, stands standing, watched watch, remark string) siteLink {
+	note := stands.note(watched)
+	picture, err := drawBadge(label, stands, remark, note)
 	s.files[at+".svg"], s.err = picture, errors.Join(s.err, err)
-	return siteLink{at + ".svg", label + ": " + stands.String() + remark}
+	return siteLink{at + ".svg", joinSome(label+": "+stands.String()+remark, note)}
 }

@@ -48,11 +48,17 @@ func (r Result) Explain() string {
 			line("    known gap: %s", failure.Gap)
 		}
 	}
+	if unmade := r.notChecked(); unmade != "" {
+		line("  %s", unmade)
+	}
 	if len(r.Timeline) > 0 {
 		line("  timeline:")
 	}
 	for _, event := range r.Timeline {
 		line("    %s", event)
+	}
+	if cut := r.timelineCut(); cut != "" {
+		line("    (%s)", cut)
 	}
 	if r.Evidence != "" {
 		line("  objects and logs, beside the report: %s", r.Evidence)
@@ -93,6 +99,11 @@ func (r *Report) Summary() string {
 			fmt.Fprintf(&text, "KNOWN GAP %s (%s): %s\n", gap.ID, plural(len(gap.cells), "cell"), gap.Reason)
 		}
 	}
+	for _, result := range r.Results {
+		if unmade := result.notChecked(); unmade != "" && !result.needsAttention() {
+			fmt.Fprintf(&text, "  in %s, %s\n", result.ID, unmade)
+		}
+	}
 	fmt.Fprintf(&text, "\n%s %s on %s %s\n", r.Subject.Name, r.Subject.Version, r.Run.Backend, r.Run.KubernetesVersion)
 	r.summarizeRoles(&text)
 	if len(r.Run.Clusters) > 0 {
@@ -102,7 +113,7 @@ func (r *Report) Summary() string {
 	for _, latency := range r.latencies() {
 		fmt.Fprintf(&text, "%s: %s\n", latency.Name, latency.Value)
 	}
-	for _, notice := range slices.Concat(r.Subject.Remarks, r.notices()) {
+	for _, notice := range slices.Concat(r.Subject.Remarks, r.cautions(), r.notices()) {
 		text.WriteString(notice + "\n")
 	}
 	if r.Run.Error != "" {
@@ -126,7 +137,7 @@ func (r *Report) summarizeRoles(text *strings.Builder) {
 			continue
 		}
 		for _, role := range contract.Roles {
-			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), role.Verdict, contract.mark())
+			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), r.boundedVerdict(contract, role), contract.mark())
 		}
 	}
 }
@@ -145,5 +156,10 @@ func (r *Report) summarizeAccess(text *strings.Builder) {
 	}
 	if len(admins) > 0 {
 		fmt.Fprintf(text, "These ran as admin, so their RBAC was not tested: %s\n", strings.Join(admins, ", "))
+	}
+	for _, access := range r.Subject.Access {
+		if len(access.OtherWrites) > 0 {
+			fmt.Fprintf(text, "Process %s wrote to kinds that the contract does not list: %s\n", access.Process, strings.Join(access.OtherWrites, "; "))
+		}
 	}
 }

@@ -15,7 +15,7 @@ const (
 	ExitUnknown = 2
 )
 
-// Summarize derives the totals and every verdict from the results.
+// Summarize derives the totals, the invariants' counts and every verdict from the results.
 func (r *Report) Summarize() {
 	r.APIVersion, r.Kind, r.Totals = APIVersion, "Report", map[Outcome]int{}
 	for _, outcome := range outcomes {
@@ -28,24 +28,24 @@ func (r *Report) Summarize() {
 	r.Run.Partial = filter.Label != "" || len(filter.Cells)+len(filter.Scenarios) > 0 || filter.Shard != "" ||
 		r.Totals[NotRun] > 0 || r.Run.Error != "" || r.Run.Debug || r.calledPartial
 	for _, contract := range r.Contracts {
+		r.countJudgedWrites(contract)
 		for i := range contract.Clauses {
 			contract.Clauses[i].Verdict = Untested
 			if slices.ContainsFunc(contract.Roles, func(role Role) bool { return role.Real && role.Name == contract.Clauses[i].Role }) {
-				contract.Clauses[i].Verdict = r.clauseVerdict(contract.Name, contract.Clauses[i].ID)
+				contract.Clauses[i].Verdict = r.clauseVerdict(contract, contract.Clauses[i].ID)
 			}
 		}
 		for i := range contract.Roles {
-			contract.Roles[i].Verdict = roleVerdict(contract.Roles[i].Name, contract.Clauses, r.Run.Partial)
+			contract.Roles[i].Verdict = roleVerdict(contract.Roles[i].Name, contract, r.Run.Partial)
 		}
 	}
 }
 
-// clauseVerdict counts a breach in any cell, since invariants are judged everywhere,
-// but counts as proof only the cells that name the clause.
-func (r *Report) clauseVerdict(contract, clause string) Verdict {
-	var tested, unproven, known bool
+// clauseVerdict counts a breach in any cell, since invariants are judged everywhere.
+func (r *Report) clauseVerdict(contract Contract, clause string) Verdict {
+	var known bool
 	for _, result := range r.Results {
-		if result.Contract != contract {
+		if result.Contract != contract.Name {
 			continue
 		}
 		for _, failure := range result.Failures {
@@ -54,14 +54,53 @@ func (r *Report) clauseVerdict(contract, clause string) Verdict {
 			}
 			known = known || failure.Clause == clause
 		}
-		if slices.Contains(result.Clauses, clause) {
+	}
+	switch {
+	case known:
+		return BrokenAsKnown
+	case contract.recordsChecks():
+		return r.verdictByChecks(contract.Name, clause)
+	}
+	return r.verdictByOutcomes(contract.Name, clause)
+}
+
+// verdictByChecks judges an unbroken clause by the checks that were made of it. It takes a cell that
+// names the clause to pass it, as an invariant that held in other cells may never have been tried hard.
+func (r *Report) verdictByChecks(contract, clause string) Verdict {
+	var named, skipped, exercised, proven bool
+	for _, result := range r.Results {
+		if result.Contract != contract {
+			continue
+		}
+		names := slices.Contains(result.Clauses, clause)
+		if (names && result.Outcome == Error) || slices.ContainsFunc(result.Unmade, func(check Check) bool { return check.Clause == clause }) {
+			return Incomplete
+		}
+		named, skipped = named || names, skipped || (names && !result.judged())
+		if slices.Contains(result.Exercised, clause) {
+			exercised, proven = true, proven || result.judged()
+		}
+	}
+	switch {
+	case !exercised || !named:
+		return Untested
+	case skipped || !proven:
+		return Incomplete
+	}
+	return Kept
+}
+
+// verdictByOutcomes judges an unbroken clause in a report that does not say which checks were made.
+// Only the passing of every cell that names the clause is proof then.
+func (r *Report) verdictByOutcomes(contract, clause string) Verdict {
+	var tested, unproven bool
+	for _, result := range r.Results {
+		if result.Contract == contract && slices.Contains(result.Clauses, clause) {
 			tested = tested || (result.Outcome != NotRun && result.Outcome != Unsupported)
 			unproven = unproven || result.Outcome != Passed
 		}
 	}
 	switch {
-	case known:
-		return BrokenAsKnown
 	case !tested:
 		return Untested
 	case unproven:
@@ -70,13 +109,13 @@ func (r *Report) clauseVerdict(contract, clause string) Verdict {
 	return Kept
 }
 
-func roleVerdict(role string, clauses []Clause, partial bool) Verdict {
-	tested, proven := false, !partial
-	for _, clause := range clauses {
+func roleVerdict(role string, contract Contract, partial bool) Verdict {
+	tested, kept, proven := false, false, !partial
+	for _, clause := range contract.Clauses {
 		if clause.Role != role {
 			continue
 		}
-		tested = tested || clause.Verdict != Untested
+		tested, kept = tested || clause.Verdict != Untested, kept || clause.Verdict == Kept
 		if clause.Level != "MUST" {
 			continue
 		}
@@ -88,7 +127,7 @@ func roleVerdict(role string, clauses []Clause, partial bool) Verdict {
 	switch {
 	case !tested:
 		return Untested
-	case !proven:
+	case !proven || (!kept && contract.recordsChecks()):
 		return Incomplete
 	}
 	return Conformant

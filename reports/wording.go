@@ -6,7 +6,9 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"k8s.io/utils/ptr"
 )
@@ -35,6 +37,47 @@ func (r *Report) notices() (notices []string) {
 			plural(r.lacking(), "unsupported cell"), r.Results[i].ID, firstLine(r.Results[i].Message)))
 	}
 	return notices
+}
+
+// cautions are what the user may want to mend, although no verdict depends on it.
+func (r *Report) cautions() (cautions []string) {
+	for _, warning := range r.Run.Warnings {
+		cautions = append(cautions, "Warning: "+warning)
+	}
+	for _, contract := range r.Contracts {
+		if idle := r.idleInvariants(contract); len(idle) > 0 {
+			cautions = append(cautions, fmt.Sprintf("These invariants of %s judged no write: %s", contract.Name, strings.Join(idle, ", ")))
+		}
+		for _, role := range contract.Roles {
+			if advice := r.watchOf(contract, role.Name).advice(); advice != "" {
+				cautions = append(cautions, fmt.Sprintf("Role %s of %s was %s", role.Name, contract.Name, advice))
+			}
+		}
+	}
+	return cautions
+}
+
+// notChecked is empty for a cell that made all its checks.
+func (r Result) notChecked() string {
+	if len(r.Unmade) == 0 {
+		return ""
+	}
+	var checks []string
+	for _, check := range r.Unmade {
+		if check.Clause != "" {
+			check.Name += " (" + check.Clause + ")"
+		}
+		checks = append(checks, check.Name)
+	}
+	return "not checked: " + strings.Join(checks, ", ")
+}
+
+// timelineCut is empty for a whole timeline.
+func (r Result) timelineCut() string {
+	if r.OmittedEvents == 0 {
+		return ""
+	}
+	return "the timeline is cut, and leaves out " + plural(r.OmittedEvents, "event")
 }
 
 // idleShards returns the shards of a merged report in which no cell has an outcome.
@@ -78,7 +121,9 @@ func (r *Report) facts() []fact {
 	narrowing := slices.Concat(filter.Contracts, []string{filter.Label}, filter.Cells, filter.Scenarios)
 	facts := []fact{
 		{"Harness", "fleetproof " + r.Run.HarnessVersion},
+		{"Harness commit", r.Run.HarnessCommit},
 		{"Kubernetes", r.Run.platform()},
+		{"API server flags", words(r.Run.APIServer)},
 		{"Clusters", strings.Join(r.Run.Clusters, ", ")},
 		{"Started", fmt.Sprintf("%s, and took %.1f s", r.Run.StartedAt.UTC().Format("2006-01-02 15:04:05 UTC"), r.Run.DurationSeconds)},
 		{"Mode", r.Run.mode()},
@@ -91,11 +136,50 @@ func (r *Report) facts() []fact {
 	for _, binary := range r.Subject.Binaries {
 		facts = append(facts, fact{"Process " + binary.Process, binary.File + " " + binary.Digest})
 	}
+	facts = append(facts, ptr.Deref(r.Subject.Config, SubjectConfig{}).facts()...)
 	for _, access := range r.Subject.Access {
-		facts = append(facts, fact{"Access of " + access.Process, strings.TrimSpace(access.rights() + " " + strings.Join(access.Forbidden, "; "))})
+		facts = append(facts, fact{"Access of " + access.Process, strings.TrimSpace(access.rights() + " " + strings.Join(access.Forbidden, "; "))},
+			fact{"Writes of " + access.Process + " to other kinds", strings.Join(access.OtherWrites, "; ")})
 	}
 	facts = append(facts, fact{"Remarks", strings.Join(r.Subject.Remarks, " ")})
 	return slices.DeleteFunc(append(facts, r.latencies()...), func(f fact) bool { return f.Value == "" })
+}
+
+func (c SubjectConfig) facts() []fact {
+	facts := []fact{{"Settings", pairs(c.Settings)}, {"reactsWithin", c.ReactsWithin}, {"Budgets", pairs(c.Budgets)}}
+	for _, process := range c.Processes {
+		facts = append(facts, fact{"Roles of " + process.Name, strings.Join(process.Roles, ", ")}, fact{"Arguments of " + process.Name, words(process.Arguments)})
+	}
+	return facts
+}
+
+func pairs(values map[string]string) string {
+	var all []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		all = append(all, name+"="+word(values[name]))
+	}
+	return strings.Join(all, ", ")
+}
+
+func words(values []string) string {
+	var all []string
+	for _, value := range values {
+		all = append(all, word(value))
+	}
+	return strings.Join(all, " ")
+}
+
+// word quotes a value whose ends would not show in a list.
+func word(value string) string {
+	if value == "" || strings.ContainsFunc(value, unicode.IsSpace) {
+		return strconv.Quote(value)
+	}
+	return value
+}
+
+// joinSome leaves out the parts that are empty.
+func joinSome(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
 func (r *Report) latencies() (facts []fact) {
