@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -94,7 +95,8 @@ func reportValidateCommand() *cobra.Command {
 }
 
 func reportDiffCommand() *cobra.Command {
-	return &cobra.Command{
+	var failOnLostCoverage bool
+	command := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "List what changed between two reports, as Markdown",
 		Long: "List what changed between two reports, as Markdown.\n\n" +
@@ -110,9 +112,17 @@ func reportDiffCommand() *cobra.Command {
 			if err := emit(command, []byte(diff.Markdown())); err != nil {
 				return err
 			}
+			if lost := diff.LostCoverage(); failOnLostCoverage && len(lost) > 0 {
+				// Standard output is the Markdown alone, for a pull request.
+				command.PrintErrln(reports.Printable("Coverage was lost:\n  " + strings.Join(lost, "\n  ")))
+				return exitCode(reports.ExitFailed)
+			}
 			return exitCode(diff.ExitCode())
 		},
 	}
+	command.Flags().BoolVar(&failOnLostCoverage, "fail-on-lost-coverage", false,
+		"exit 1 if a cell that OLD judged is unsupported, not run or missing, or a clause that passed is untested or incomplete")
+	return command
 }
 
 func requireOut(command *cobra.Command, what string) *string {
