@@ -18,9 +18,16 @@ $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 .PHONY: verify-contract test test-race test-kind test-downstream mutants soak bench lint build dist generate check-generated
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
+# A file is ours if .fleetproof lists its digest or, where an earlier release left that empty, if it reads like ours.
 # The Ginkgo CLI would compile into the source tree, which two runs at once would share.
 verify-contract:
-	@out="$${FLEETPROOF_OUT:-fleetproof-report}"; [ ! -e "$$out/.fleetproof" ] || rm -f "$$out/report.json" "$$out/report.md" "$$out/report.html" "$$out/junit.xml"
+	@cd -- "$${FLEETPROOF_OUT:-fleetproof-report}" >/dev/null 2>&1 && [ -f .fleetproof ] || exit 0; \
+	earlier='^  "apiVersion": "fleetproof/v1",$$|^# Compliance report: |^<p class="muted">fleetproof compliance report</p>$$|^  <testsuite name="[^"]*" tests="[0-9]+" failures="[0-9]+" errors="[0-9]+" skipped="[0-9]+" time="[^"]*">'; \
+	for file in report.json report.md report.html junit.xml; do \
+	  [ -f $$file ] && [ ! -L $$file ] || continue; \
+	  digest=$$({ sha256sum || shasum -a 256; } <$$file 2>/dev/null | cut -c 1-64); \
+	  if grep -qxF "$$digest  \"$$file\"" .fleetproof || { [ ! -s .fleetproof ] && grep -Eq "$$earlier" $$file; }; then rm -f $$file; fi; \
+	done
 	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:

@@ -12,18 +12,26 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/fleetproof/fleetproof/reports/internal/owned"
 )
 
 // Merge joins the reports of shards, given as files or folders, and writes the result to out with
 // the evidence that lies beside them. The cells of a missing shard stay NotRun. Like a run, it first
-// removes an older report from out, so that a refusal leaves nothing green there.
+// removes an older report from out, so that a refusal leaves nothing green there. It leaves alone
+// a folder that a run is writing to.
 func Merge(paths []string, out string) (*Report, error) {
 	for _, path := range paths {
 		if path = locate(path); within(path, filepath.Join(out, JSONFile)) || within(path, filepath.Join(out, CellsDir)) {
 			return nil, fmt.Errorf("writing to %s would replace the shard %s; choose another output folder", out, path)
 		}
 	}
+	unlock, err := lock(out)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if err := Reset(out); err != nil {
 		return nil, err
 	}
@@ -46,6 +54,19 @@ func Merge(paths []string, out string) (*Report, error) {
 	// One shard may have seen the subject act later than another waited for.
 	merged.RejectShortWatches()
 	return merged, merged.Write(out)
+}
+
+// lock takes the lock that a run holds on its output folder.
+func lock(dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil { //nolint:gosec // Reports are for publishing.
+		return nil, err
+	}
+	folder := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	// An error means a file system that cannot lock a folder, which is no reason not to merge.
+	if held, err := folder.TryLock(); !held && err == nil {
+		return nil, fmt.Errorf("another run is writing to %s; give each its own --out", dir)
+	}
+	return func() { _ = folder.Unlock() }, nil
 }
 
 var shardFlag = regexp.MustCompile(` --shard[= ]'?\d+/\d+'?`)
@@ -115,7 +136,7 @@ func (r Result) carryEvidence(from, to string) (Result, error) {
 		case err != nil:
 			return err
 		case entry.IsDir():
-			return os.MkdirAll(filepath.Join(to, name), 0o755) //nolint:gosec // Reports are for publishing.
+			return nil
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is not a regular file", name)
 		}
@@ -123,6 +144,6 @@ func (r Result) carryEvidence(from, to string) (Result, error) {
 		if err != nil {
 			return err
 		}
-		return owned.WriteAtomically(filepath.Join(to, name), content)
+		return owned.Folder(to).Write(name, content)
 	})
 }

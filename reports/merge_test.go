@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetproof/fleetproof/reports"
@@ -46,6 +47,8 @@ func TestMergeOfAllShardsIsAWholeRun(t *testing.T) {
 	g.Expect(merged.ExitCode()).To(Equal(reports.ExitOK))
 	g.Expect(contents(g, out, "cells/c/S/member-1/agent.log")).To(Equal("log"))
 	g.Expect(reports.Validate(out)).To(BeEmpty())
+	g.Expect(reports.Reset(out)).To(Succeed())
+	g.Expect(filesIn(g, out)).To(BeEmpty(), "the copied evidence is ours")
 }
 
 func TestMergeJoinsWhatEachShardSaw(t *testing.T) {
@@ -124,6 +127,21 @@ func TestMergeRefuses(t *testing.T) {
 		g.Expect(reports.Merge([]string{save(g, shardOf(1), dir, "1.json"), save(g, second, dir, "2.json")}, out)).Error().To(MatchError(ContainSubstring(cause)))
 		g.Expect(filepath.Join(out, "report.json")).NotTo(BeAnExistingFile(), "an older report must not pass for the merge")
 	}
+}
+
+func TestMergeRespectsARunsLock(t *testing.T) {
+	g, out := NewWithT(t), t.TempDir()
+	shard := save(g, shardOf(1), t.TempDir(), "1.json")
+	g.Expect(conformant("running", "v1").Write(out)).To(Succeed())
+	run := flock.New(out, flock.SetFlag(os.O_RDONLY))
+	g.Expect(run.TryLock()).To(BeTrue())
+	g.Expect(reports.Merge([]string{shard}, out)).Error().To(MatchError(ContainSubstring("another run is writing to")))
+	g.Expect(reports.Read(out)).To(HaveField("Subject.Name", "running"))
+
+	g.Expect(run.Unlock()).To(Succeed())
+	g.Expect(reports.Merge([]string{shard}, out)).Error().NotTo(HaveOccurred())
+	g.Expect(run.TryLock()).To(BeTrue(), "a merge gives the lock back")
+	g.Expect(run.Unlock()).To(Succeed())
 }
 
 func TestMergeHarmsNothing(t *testing.T) {

@@ -4,7 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 )
+
+// unfinished matches the name of the file that WriteAtomically leaves when it is killed.
+var unfinished = regexp.MustCompile(`^\.writing-\d+$`)
 
 // WriteAtomically leaves either the old file or the whole new one.
 func WriteAtomically(path string, content []byte) error {

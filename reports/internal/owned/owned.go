@@ -89,6 +89,10 @@ func check(root *os.Root, name string, ours map[string]bool) error {
 			return err
 		}
 	}
+	return refusal(where)
+}
+
+func refusal(where string) error {
 	return fmt.Errorf("%s was not written by fleetproof, or has been edited; move it, or choose another output folder", where)
 }
 
