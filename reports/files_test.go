@@ -136,7 +136,7 @@ func TestManyWritersShareAFolder(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range faults {
 		writers.Go(func() {
-			faults[i] = reports.Result{ID: fmt.Sprint("c/", i%8), Title: fmt.Sprint(i)}.Save(out, map[string][]byte{"a.log": {byte(i)}})
+			faults[i] = reports.Result{ID: fmt.Sprint("c/", i%8), Title: fmt.Sprint(i)}.Save(out, map[string][]byte{"a.log": fmt.Append(nil, i)})
 		})
 	}
 	writers.Wait()
