@@ -12,18 +12,26 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/fleetproof/fleetproof/reports/internal/owned"
 )
 
 // Merge joins the reports of shards, given as files or folders, and writes the result to out with
 // the evidence that lies beside them. The cells of a missing shard stay NotRun. Like a run, it first
-// removes an older report from out, so that a refusal leaves nothing green there.
+// removes an older report from out, so that a refusal leaves nothing green there. It leaves alone
+// a folder that a run is writing to.
 func Merge(paths []string, out string) (*Report, error) {
 	for _, path := range paths {
 		if path = locate(path); within(path, filepath.Join(out, JSONFile)) || within(path, filepath.Join(out, CellsDir)) {
 			return nil, fmt.Errorf("writing to %s would replace the shard %s; choose another output folder", out, path)
 		}
 	}
+	unlock, err := lock(out)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if err := Reset(out); err != nil {
 		return nil, err
 	}
@@ -43,7 +51,22 @@ func Merge(paths []string, out string) (*Report, error) {
 			merged.Results = append(merged.Results, result)
 		}
 	}
+	// One shard may have seen the subject act later than another waited for.
+	merged.RejectShortWatches()
 	return merged, merged.Write(out)
+}
+
+// lock takes the lock that a run holds on its output folder.
+func lock(dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil { //nolint:gosec // Reports are for publishing.
+		return nil, err
+	}
+	folder := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	// An error means a file system that cannot lock a folder, which is no reason not to merge.
+	if held, err := folder.TryLock(); !held && err == nil {
+		return nil, fmt.Errorf("another run is writing to %s; give each its own --out", dir)
+	}
+	return func() { _ = folder.Unlock() }, nil
 }
 
 var shardFlag = regexp.MustCompile(` --shard[= ]'?\d+/\d+'?`)
@@ -68,6 +91,7 @@ func mergeRuns(shards []shard) *Report {
 		}
 		run.KubernetesVersion = cmp.Or(run.KubernetesVersion, s.Run.KubernetesVersion)
 		run.Clusters = union(run.Clusters, s.Run.Clusters)
+		run.Warnings = union(run.Warnings, s.Run.Warnings)
 		merged.Subject.Remarks = union(merged.Subject.Remarks, s.Subject.Remarks)
 		merged.Subject.Access = mergeAccess(merged.Subject.Access, s.Subject.Access)
 	}
@@ -83,6 +107,8 @@ func mergeAccess(all, more []Access) []Access {
 		}
 		all[i].Forbidden = union(all[i].Forbidden, access.Forbidden)
 		slices.Sort(all[i].Forbidden)
+		all[i].OtherWrites = union(all[i].OtherWrites, access.OtherWrites)
+		slices.Sort(all[i].OtherWrites)
 	}
 	return all
 }
@@ -110,7 +136,7 @@ func (r Result) carryEvidence(from, to string) (Result, error) {
 		case err != nil:
 			return err
 		case entry.IsDir():
-			return os.MkdirAll(filepath.Join(to, name), 0o755) //nolint:gosec // Reports are for publishing.
+			return nil
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is not a regular file", name)
 		}
@@ -118,6 +144,6 @@ func (r Result) carryEvidence(from, to string) (Result, error) {
 		if err != nil {
 			return err
 		}
-		return owned.WriteAtomically(filepath.Join(to, name), content)
+		return owned.Folder(to).Write(name, content)
 	})
 }

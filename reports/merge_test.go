@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	. "github.com/onsi/gomega"
 
 	"github.com/fleetproof/fleetproof/reports"
@@ -46,6 +47,27 @@ func TestMergeOfAllShardsIsAWholeRun(t *testing.T) {
 	g.Expect(merged.ExitCode()).To(Equal(reports.ExitOK))
 	g.Expect(contents(g, out, "cells/c/S/member-1/agent.log")).To(Equal("log"))
 	g.Expect(reports.Validate(out)).To(BeEmpty())
+	g.Expect(reports.Reset(out)).To(Succeed())
+	g.Expect(filesIn(g, out)).To(BeEmpty(), "the copied evidence is ours")
+}
+
+func TestMergeJoinsWhatEachShardSaw(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	var paths []string
+	for index := 1; index <= 2; index++ {
+		shard := withChecks(shardOf(index))
+		shard.Subject.Config = &reports.SubjectConfig{Settings: map[string]string{"a": "1", "b": "2"}}
+		shard.Subject.Access[0].OtherWrites = []string{"create secrets", fmt.Sprint("create a", index)}
+		shard.Run.Warnings, shard.Results[index-1].Judged = []string{"both", fmt.Sprint(index)}, map[string]int{"stays-up": index}
+		paths = append(paths, save(g, shard, dir, fmt.Sprint(index, ".json")))
+	}
+	merged, err := reports.Merge(paths, t.TempDir())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(merged.Subject.Config.Settings).To(HaveLen(2))
+	g.Expect(merged.Subject.Access[0].OtherWrites).To(Equal([]string{"create a1", "create a2", "create secrets"}))
+	g.Expect(merged.Run.Warnings).To(Equal([]string{"both", "1", "2"}))
+	g.Expect(merged.Contracts[0].Invariants[0].Writes).To(Equal(3))
+	g.Expect(merged.Contracts[0].Roles[0].Verdict).To(Equal(reports.Conformant))
 }
 
 func TestMergeOfAMissingOrInterruptedShardCannotTell(t *testing.T) {
@@ -67,7 +89,20 @@ func TestMergeOfAMissingOrInterruptedShardCannotTell(t *testing.T) {
 
 func TestMergeRefuses(t *testing.T) {
 	for cause, change := range map[string]func(*reports.Report){
-		"differ in subject":            func(r *reports.Report) { r.Subject.Version = "v2" },
+		"differ in subject":          func(r *reports.Report) { r.Subject.Version = "v2" },
+		"differ in harness commit":   func(r *reports.Report) { r.Run.HarnessCommit = "abc" },
+		"differ in API server flags": func(r *reports.Report) { r.Run.APIServer = []string{"--v=2"} },
+		"differ in settings": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Settings: map[string]string{"a": "b"}}
+		},
+		"differ in reactsWithin": func(r *reports.Report) { r.Subject.Config = &reports.SubjectConfig{ReactsWithin: "1s"} },
+		"differ in budgets": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Budgets: map[string]string{"settle": "1s"}}
+		},
+		"differ in processes": func(r *reports.Report) {
+			r.Subject.Config = &reports.SubjectConfig{Processes: []reports.Process{{Arguments: []string{"-v"}}}}
+		},
+		"or clauses of contract c":     func(r *reports.Report) { withChecks(r) },
 		"differ in binaries":           func(r *reports.Report) { r.Subject.Binaries = []reports.Binary{{Digest: "sha256:1"}} },
 		"differ in contracts":          func(r *reports.Report) { r.Contracts[0].CRDDigest = "sha256:1" },
 		"differ in the roles":          func(r *reports.Report) { r.Contracts[0].Roles[1].Real = true },
@@ -92,6 +127,21 @@ func TestMergeRefuses(t *testing.T) {
 		g.Expect(reports.Merge([]string{save(g, shardOf(1), dir, "1.json"), save(g, second, dir, "2.json")}, out)).Error().To(MatchError(ContainSubstring(cause)))
 		g.Expect(filepath.Join(out, "report.json")).NotTo(BeAnExistingFile(), "an older report must not pass for the merge")
 	}
+}
+
+func TestMergeRespectsARunsLock(t *testing.T) {
+	g, out := NewWithT(t), t.TempDir()
+	shard := save(g, shardOf(1), t.TempDir(), "1.json")
+	g.Expect(conformant("running", "v1").Write(out)).To(Succeed())
+	run := flock.New(out, flock.SetFlag(os.O_RDONLY))
+	g.Expect(run.TryLock()).To(BeTrue())
+	g.Expect(reports.Merge([]string{shard}, out)).Error().To(MatchError(ContainSubstring("another run is writing to")))
+	g.Expect(reports.Read(out)).To(HaveField("Subject.Name", "running"))
+
+	g.Expect(run.Unlock()).To(Succeed())
+	g.Expect(reports.Merge([]string{shard}, out)).Error().NotTo(HaveOccurred())
+	g.Expect(run.TryLock()).To(BeTrue(), "a merge gives the lock back")
+	g.Expect(run.Unlock()).To(Succeed())
 }
 
 func TestMergeHarmsNothing(t *testing.T) {

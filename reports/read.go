@@ -49,7 +49,7 @@ func Read(path string) (*Report, error) {
 func readFile(file jsonfile.File) (*Report, error) {
 	report, problems := decode(file)
 	if len(problems) > 0 {
-		return nil, errors.New(printable(strings.Join(file.Describe(problems), "\n")))
+		return nil, errors.New(Printable(strings.Join(file.Describe(problems), "\n")))
 	}
 	report.recompute()
 	return report, nil
@@ -76,7 +76,7 @@ func Validate(path string) ([]string, error) {
 	}
 	lines := file.Describe(problems)
 	for i := range lines {
-		lines[i] = printable(lines[i])
+		lines[i] = Printable(lines[i])
 	}
 	return lines, nil
 }
@@ -138,6 +138,9 @@ func (r *Report) conclusions() map[string]string {
 		}
 		for j, clause := range contract.Clauses {
 			values[fmt.Sprintf("contracts/%d/clauses/%d/verdict", i, j)] = string(clause.Verdict)
+		}
+		for j, invariant := range contract.Invariants {
+			values[fmt.Sprintf("contracts/%d/invariants/%d/writes", i, j)] = fmt.Sprint(invariant.Writes)
 		}
 	}
 	return values

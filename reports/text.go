@@ -4,25 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 )
-
-// printable keeps a subject's output from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
 
 // Line is the result in one line, for live progress.
 func (r Result) Line() string {
 	if r.Outcome == Unsupported {
-		return printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
+		return Printable(fmt.Sprintf("%-11s %s: %s", r.Outcome, r.ID, r.Message))
 	}
-	return printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
+	return Printable(fmt.Sprintf("%-11s %s (%.2fs)", r.Outcome, r.ID, r.DurationSeconds))
 }
 
 // ColourLine is Line with the outcome in an ANSI colour, for a terminal.
@@ -39,7 +28,7 @@ func (r Result) ColourLine() string {
 	case Error:
 		colour = magenta
 	}
-	outcome := printable(string(r.Outcome))
+	outcome := Printable(string(r.Outcome))
 	return "\x1b[" + colour + "m" + outcome + "\x1b[0m" + strings.TrimPrefix(r.Line(), outcome)
 }
 
@@ -59,17 +48,23 @@ func (r Result) Explain() string {
 			line("    known gap: %s", failure.Gap)
 		}
 	}
+	if unmade := r.notChecked(); unmade != "" {
+		line("  %s", unmade)
+	}
 	if len(r.Timeline) > 0 {
 		line("  timeline:")
 	}
 	for _, event := range r.Timeline {
 		line("    %s", event)
 	}
+	if cut := r.timelineCut(); cut != "" {
+		line("    (%s)", cut)
+	}
 	if r.Evidence != "" {
 		line("  objects and logs, beside the report: %s", r.Evidence)
 	}
 	line("  rerun: %s", r.Rerun)
-	return printable(text.String())
+	return Printable(text.String())
 }
 
 // String is the event as a line of a timeline.
@@ -104,6 +99,11 @@ func (r *Report) Summary() string {
 			fmt.Fprintf(&text, "KNOWN GAP %s (%s): %s\n", gap.ID, plural(len(gap.cells), "cell"), gap.Reason)
 		}
 	}
+	for _, result := range r.Results {
+		if unmade := result.notChecked(); unmade != "" && !result.needsAttention() {
+			fmt.Fprintf(&text, "  in %s, %s\n", result.ID, unmade)
+		}
+	}
 	fmt.Fprintf(&text, "\n%s %s on %s %s\n", r.Subject.Name, r.Subject.Version, r.Run.Backend, r.Run.KubernetesVersion)
 	r.summarizeRoles(&text)
 	if len(r.Run.Clusters) > 0 {
@@ -113,14 +113,14 @@ func (r *Report) Summary() string {
 	for _, latency := range r.latencies() {
 		fmt.Fprintf(&text, "%s: %s\n", latency.Name, latency.Value)
 	}
-	for _, notice := range slices.Concat(r.Subject.Remarks, r.notices()) {
+	for _, notice := range slices.Concat(r.Subject.Remarks, r.cautions(), r.notices()) {
 		text.WriteString(notice + "\n")
 	}
 	if r.Run.Error != "" {
 		fmt.Fprintf(&text, "The run ended early: %s\n", r.Run.Error)
 	}
 	fmt.Fprintf(&text, "%s in %.1fs\n", r.totalsLine(), r.Run.DurationSeconds)
-	return printable(text.String())
+	return Printable(text.String())
 }
 
 func (r *Report) summarizeRoles(text *strings.Builder) {
@@ -137,7 +137,7 @@ func (r *Report) summarizeRoles(text *strings.Builder) {
 			continue
 		}
 		for _, role := range contract.Roles {
-			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), role.Verdict, contract.mark())
+			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), r.boundedVerdict(contract, role), contract.mark())
 		}
 	}
 }
@@ -156,5 +156,10 @@ func (r *Report) summarizeAccess(text *strings.Builder) {
 	}
 	if len(admins) > 0 {
 		fmt.Fprintf(text, "These ran as admin, so their RBAC was not tested: %s\n", strings.Join(admins, ", "))
+	}
+	for _, access := range r.Subject.Access {
+		if len(access.OtherWrites) > 0 {
+			fmt.Fprintf(text, "Process %s wrote to kinds that the contract does not list: %s\n", access.Process, strings.Join(access.OtherWrites, "; "))
+		}
 	}
 }
