@@ -124,6 +124,10 @@ func (s *Script) addOnce(source document, scope template.Scope, origin Step, dep
 		return err
 	}
 	step := text.Step
+	if source.file != s.cell.Contract.source.file && depth > 0 && s.cell.Contract.Clause(step.Clause).ID == "" {
+		// A borrowed fixture names the clauses of its own contract.
+		step.Clause = ""
+	}
 	step.Cluster = cmp.Or(step.Cluster, origin.Cluster)
 	step.Name, step.Clause, step.Position = cmp.Or(step.Name, origin.Name), cmp.Or(step.Clause, origin.Clause), origin.Position
 	if text.Given == nil {

@@ -63,7 +63,7 @@ func (c *scriptCheck) known(sort, name string, known []string) {
 func (c *scriptCheck) step(step Step) {
 	c.at = step.Position
 	c.errors = append(c.errors, c.at.checkName("step name", step.Name))
-	c.known("clause of this scenario", step.Clause, c.cell.Clauses)
+	c.known("clause", step.Clause, c.cell.Contract.clauseIDs())
 	c.require(step.verbs() == 1, "a step has exactly one verb, and this has %d", step.verbs())
 	c.require(step.Acts() || step.Fault != nil || !step.Optional, "optional goes with create, patch, delete, tell or fault")
 	c.require(step.Copies == 0 || step.Acts(), "copies goes with create, patch, delete, tell or given")

@@ -11,7 +11,8 @@ import (
 type Step struct {
 	// Name is how failures and gaps refer to the step. It defaults to step-N.
 	Name string `yaml:"name"`
-	// Clause is what a failure here breaks. It defaults to the scenario's first.
+	// Clause is what a failure here breaks. It defaults to the scenario's first. Any other clause of
+	// the contract than the scenario's own makes the step a precondition.
 	Clause string `yaml:"clause"`
 	// If leaves the step out of the cells in which it is false.
 	If *bool `yaml:"if"`
