@@ -104,6 +104,7 @@ linters:
           allow:
             - *match
             - *record
+            - *check
             - &scrub github.com/fleetproof/fleetproof/framework/internal/scrub
         debug:
           list-mode: lax

@@ -31,7 +31,8 @@ verify-contract:
 	  digest=$$({ sha256sum || shasum -a 256; } <$$file 2>/dev/null | cut -c 1-64); \
 	  if grep -qxF "$$digest  \"$$file\"" .fleetproof || { [ ! -s .fleetproof ] && grep -Eq "$$earlier" $$file; }; then rm -f $$file; fi; \
 	done
-	go test ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
+	go test -ldflags="-X github.com/fleetproof/fleetproof/framework/internal/plan.commit=$$(git describe --always --abbrev=40 --dirty --exclude='*' 2>/dev/null)" \
+	  ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 test:
 	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 60m ./...

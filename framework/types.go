@@ -66,3 +66,6 @@ func LintSubject(file *matrix.Subject, contracts []*Contract) error {
 
 // Version is the version of the fleetproof module in this program, or "devel" when the build has none.
 func Version() string { return plan.Version() }
+
+// Warnings names what is probably a mistake in a contract that passes LintCell.
+func Warnings(c *Contract) []string { return plan.Warnings(c) }

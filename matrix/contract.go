@@ -45,6 +45,8 @@ type Contract struct {
 	Invariants []Invariant `yaml:"invariants"`
 
 	Scenarios []*Scenario `yaml:"-"`
+	// Warnings name what is probably a mistake in the contract's folder.
+	Warnings []string `yaml:"-"`
 
 	source      document
 	fixtures    map[string]fixture
@@ -111,6 +113,8 @@ type Role struct {
 	Intrudes bool `yaml:"intrudes"`
 	// Ownership is the clause that any other write breaks. Without one, the role's writes are not judged.
 	Ownership string `yaml:"ownership"`
+	// WritesNothingElse makes a write to a kind that the contract does not list break Ownership too. Events and leases stay allowed.
+	WritesNothingElse bool `yaml:"writesNothingElse"`
 	// StaysUp is the clause that an exit or a panic breaks. Without one, those make the cell an error.
 	StaysUp string `yaml:"staysUp"`
 }
@@ -156,6 +160,9 @@ func (c *Contract) validate() error {
 		for _, kind := range slices.Concat(role.Reads, sortedKeys(role.Writes)) {
 			faults = append(faults, at.Known("kind", kind, c.kindNames()))
 		}
+		if role.WritesNothingElse && role.Ownership == "" {
+			faults = append(faults, at.Errorf("writesNothingElse needs ownership, the clause that such a write breaks"))
+		}
 		for _, id := range []string{role.Ownership, role.StaysUp} {
 			if id != "" && c.Clause(id).Role != role.Name {
 				faults = append(faults, at.Errorf("ownership and staysUp must each name a clause of role %s", role.Name))
@@ -190,6 +197,9 @@ func (c *Contract) checkKinds() error {
 	}
 	return errors.Join(faults...)
 }
+
+// At returns the position of the value at a path of keys and list indexes in the contract's file.
+func (c *Contract) At(path ...string) Position { return c.source.at(path...) }
 
 // Owes reports whether a role has any clause. One that has none is only ever played by its fake.
 func (c *Contract) Owes(role string) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fleetproof/fleetproof/internal/celpath"
 	"github.com/fleetproof/fleetproof/matrix/internal/template"
 )
 
@@ -84,7 +85,21 @@ func (c *Contract) checkInvariants() error {
 			if err := template.Check(part[1], sortedKeys(Write{}.scope())...); err != nil && part[1] != "" {
 				faults = append(faults, at(part[0]).Errorf("%s: %w", part[0], err))
 			}
+			for _, use := range celpath.Uses(part[1]) {
+				faults = append(faults, c.checkUse(at(part[0]), use))
+			}
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// checkUse refuses a name that no write could have. The fields of objects are checked against their schemas before a cell runs.
+func (c *Contract) checkUse(at Position, use celpath.Use) error {
+	switch {
+	case use.Path[0] == "change" && use.Equals != nil:
+		return at.Known("change", *use.Equals, []string{"created", "updated", "removed"})
+	case use.Path[0] == "objects" && len(use.Path) == 2 && use.Path[1] != celpath.Any:
+		return at.Known("kind", use.Path[1], c.kindNames())
+	}
+	return nil
 }

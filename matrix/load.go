@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
-	"slices"
 )
 
 //go:generate go test -run TestSchemasAreCurrent . -update
@@ -57,20 +56,7 @@ func load(folder fs.FS, read func(file string) (File, error)) (*Contract, error)
 	if err != nil {
 		return nil, err
 	}
-	var faults []error
-	err = fs.WalkDir(folder, "scenarios", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && slices.Contains([]string{".yaml", ".yml"}, path.Ext(name)) {
-			if file, err = read(name); err == nil {
-				_, fault := AddScenarios(file, contract)
-				faults = append(faults, fault)
-			}
-		}
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) && len(faults) == 0 {
-		err = nil
-	}
-	return contract, errors.Join(append(faults, err)...)
+	return contract, (&scenarioFinder{folder: folder, read: read, contract: contract}).search(".", false)
 }
 
 // contractText is a contract's file.

@@ -125,7 +125,6 @@ func TestBadScenarios(t *testing.T) {
 		{step("create: {fixture: polcy}"), `mine.yaml:7: unknown fixture "polcy"; did you mean "policy"?`},
 		{step("create: {fixture: policy, with: {regoin: x}}"), `mine.yaml:7: unknown parameter "regoin"`},
 		{step("create: {fixture: policy, with: {name: $(nope)}}"), "mine.yaml:7: $(nope): no such attribute"},
-		{step("delete: {kind: PlacementPolicy, name: app}"), "mine.yaml:7: a PlacementPolicy needs a namespace"},
 		{step("tell: {role: provisioner, do: Release}"), `mine.yaml:7: unknown role under fakes "provisioner"`},
 		{step("fault: {role: issuer, do: HoldWatch}"), `mine.yaml:7: unknown kind ""`},
 		{step("never: {kind: ClusterClaim, name: $(saved.ghost.metadata.name)}"), `mine.yaml:7: unknown saved object "ghost"`},

@@ -16,6 +16,8 @@ import (
 const (
 	maxSteps        = 10_000
 	maxFixtureDepth = 8
+	// maxScenarioSteps bounds the cells of a scenario times their steps.
+	maxScenarioSteps = 100_000
 )
 
 // Script is a cell with a subject's settings filled in and its fixtures written out.
@@ -68,6 +70,9 @@ func (c *Cell) Script(settings Settings) (*Script, error) {
 		if err := script.add(document{c.Position.File, &text.Steps[i]}, scope, origin, 0); err != nil {
 			return nil, err
 		}
+	}
+	if cells := len(c.scenario.Cells); cells*len(script.Steps) > maxScenarioSteps {
+		return nil, c.Position.Errorf("%d cells of %d steps each are more than the %d steps that a scenario may have", cells, len(script.Steps), maxScenarioSteps)
 	}
 	return script, script.validate()
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/fleetproof/fleetproof/matrix/internal/template"
 )
@@ -80,6 +81,7 @@ func (c *scriptCheck) step(step Step) {
 	case step.Create != nil:
 		kind, _ := step.Create.Object["kind"].(string)
 		c.kind(kind)
+		c.sameGroup(step.Create.Object["apiVersion"], c.cell.Contract.Kind(kind))
 		c.ownName(step.Create.Object)
 		c.save(step.Create.As, kind)
 	case step.Patch != nil:
@@ -136,6 +138,13 @@ func (c *scriptCheck) kind(name string) {
 	}
 }
 
+// sameGroup lets an object be written in any version of its kind.
+func (c *scriptCheck) sameGroup(apiVersion any, kind Kind) {
+	text, _ := apiVersion.(string)
+	c.require(text == "" || kind.Kind == "" || strings.Contains(text, "$(") || schema.FromAPIVersionAndKind(text, "").Group == kind.GroupVersionResource().Group,
+		"apiVersion %s is of another group than the contract's %s, which is %s", text, kind.Kind, kind.APIVersion)
+}
+
 // ownName keeps a cell that runs beside others from making an object that they would all take for theirs.
 func (c *scriptCheck) ownName(object Object) {
 	metadata := fmt.Sprint(object["metadata"])
@@ -160,7 +169,6 @@ func (c *scriptCheck) target(target *Target, single bool) {
 	c.kind(target.Kind)
 	if single {
 		c.require(target.Name != "", "name the object, or give of")
-		c.require(target.Namespace != "" || !c.cell.Contract.Kind(target.Kind).Namespaced, "a %s needs a namespace", target.Kind)
 	}
 }
 

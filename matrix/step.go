@@ -191,3 +191,8 @@ func (s Step) Acts() bool {
 func (s Step) Waits() bool {
 	return s.Expectation() != nil || s.Settle != nil || s.Converge != nil || s.Await != ""
 }
+
+// Checks reports whether the step can find a clause broken.
+func (s Step) Checks() bool {
+	return s.Expectation() != nil || s.Expect != "" || s.Converge != nil || s.Await != ""
+}

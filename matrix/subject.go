@@ -33,6 +33,9 @@ type Subject struct {
 	StripFinalizers bool  `yaml:"stripFinalizers"`
 	KnownGaps       []Gap `yaml:"knownGaps"`
 
+	// Warnings name what is probably a mistake in the file.
+	Warnings []string `yaml:"-"`
+
 	source document
 }
 
@@ -66,11 +69,22 @@ type Gap struct {
 // Names reports whether the gap is expected in a cell.
 func (g Gap) Names(cell *Cell) bool { return slices.ContainsFunc(g.Cells, cell.Matches) }
 
-// Explains reports whether a failure is the one that the gap describes.
+var number = regexp.MustCompile(`\d+(\.\d+)?`)
+
+// Explains reports whether a failure is the one that the gap describes. A match that starts
+// or ends inside a number does not count, so "found 1" does not excuse "found 12".
 func (g Gap) Explains(check, seen string) bool {
-	pattern, named := g.Fails[check]
-	matched, _ := regexp.MatchString(pattern, seen)
-	return named && matched
+	text, named := g.Fails[check]
+	pattern, err := regexp.Compile(text)
+	if !named || err != nil {
+		return false
+	}
+	pattern.Longest()
+	numbers := number.FindAllStringIndex(seen, -1)
+	inNumber := func(at int) bool {
+		return slices.ContainsFunc(numbers, func(span []int) bool { return span[0] < at && at < span[1] })
+	}
+	return slices.ContainsFunc(pattern.FindAllStringIndex(seen, -1), func(span []int) bool { return !slices.ContainsFunc(span, inNumber) })
 }
 
 type subjectText struct {
@@ -145,6 +159,8 @@ func (s *Subject) checkGaps(contracts []*Contract) error {
 				faults = append(faults, at.Errorf("%w", err))
 			} else if pattern.MatchString("") {
 				faults = append(faults, at.Errorf("the pattern for %s would match any failure; say what is seen", check))
+			} else if pattern.MatchString("zq 7; Xj/kv") && pattern.MatchString("wyk 93 (Qz)") {
+				s.Warnings = append(s.Warnings, at.Errorf("the pattern for %s matches almost any failure, so gap %s would hide a new one; say what is seen", check, gap.ID).Error())
 			}
 		}
 	}

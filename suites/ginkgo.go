@@ -90,6 +90,8 @@ type specs struct {
 	out  string
 	pool *framework.Pool
 	stop context.CancelCauseFunc
+	// awaited holds the cases whose specs have run.
+	awaited []*framework.Case
 }
 
 func isFocused(config types.SuiteConfig) bool {
@@ -109,12 +111,13 @@ func (s *specs) start(workers int, onDemand bool) {
 func (s *specs) await(ctx context.Context, batch []*framework.Case, c *framework.Case) {
 	defer context.AfterFunc(ctx, func() { s.stop(errors.New("interrupted")) })()
 	s.pool.Add(batch)
+	s.awaited = append(s.awaited, c)
 	result, err := s.pool.Await(c)
 	if err != nil {
-		ginkgo.AbortSuite(err.Error())
+		ginkgo.AbortSuite(reports.Printable(s.plan.Scrub(err.Error())))
 	}
 	if result.Outcome == reports.Unsupported {
-		ginkgo.Skip(result.Message)
+		ginkgo.Skip(reports.Printable(result.Message))
 	}
 	gomega.Expect(result).To(KeepTheContract())
 }
@@ -122,9 +125,14 @@ func (s *specs) await(ctx context.Context, batch []*framework.Case, c *framework
 // errSuiteEnded stops cells whose specs Ginkgo has skipped, as --fail-fast does.
 var errSuiteEnded = errors.New("the suite has ended")
 
-func (s *specs) finish() {
+func (s *specs) finish(ctx ginkgo.SpecContext) {
 	if s.pool == nil {
 		return
+	}
+	// A later cell may have shown that one whose spec has passed needs to run again. The report has the last word on it.
+	defer context.AfterFunc(ctx, func() { s.stop(errors.New("interrupted")) })()
+	for _, c := range s.awaited {
+		_, _ = s.pool.Await(c)
 	}
 	s.stop(errSuiteEnded)
 	report := s.pool.Finish()

@@ -12,6 +12,12 @@ import (
 // Lint checks files of any kind, and folders that hold a contract, without a cluster, and reports all their faults.
 // It needs neither the subject's programs nor its environment variables.
 func Lint(paths []string) error {
+	_, err := LintWithWarnings(paths)
+	return err
+}
+
+// LintWithWarnings is Lint, and also returns what is probably a mistake though it would run.
+func LintWithWarnings(paths []string) (warnings []string, err error) {
 	isFolder := func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.IsDir()
@@ -25,11 +31,11 @@ func Lint(paths []string) error {
 	}
 	contracts, err := loadContracts(bundledContracts, folders, named, everyContract)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var faults []error
 	for _, contract := range contracts[len(contracts)-len(folders):] {
-		faults = append(faults, lintCells(contract.Scenarios, contracts))
+		faults, warnings = append(faults, lintCells(contract.Scenarios, contracts)), append(warnings, framework.Warnings(contract)...)
 	}
 	var subjects []matrix.File
 	for _, path := range slices.DeleteFunc(slices.Clone(paths), isFolder) {
@@ -55,11 +61,11 @@ func Lint(paths []string) error {
 	for _, file := range subjects {
 		subject, err := matrix.ParseSubject(file, definitions(contracts)...)
 		if err == nil {
-			err = framework.LintSubject(subject, contracts)
+			warnings, err = append(warnings, subject.Warnings...), framework.LintSubject(subject, contracts)
 		}
 		faults = append(faults, err)
 	}
-	return errors.Join(faults...)
+	return warnings, errors.Join(faults...)
 }
 
 func lintScenarios(file matrix.File, contracts []*framework.Contract) error {

@@ -52,7 +52,7 @@ type Request struct {
 
 	// Out is the folder for results. Empty keeps nothing.
 	Out string
-	// Progress is told when binaries are being installed, and clusters made.
+	// Progress is told when binaries are being installed and clusters made, and of whatever else takes long.
 	Progress io.Writer
 }
 
@@ -68,7 +68,7 @@ func (r Request) Options() (framework.Options, error) {
 func (r Request) options(file subjectFile, needs func(*matrix.Subject, *matrix.Contract) bool) (options framework.Options, err error) {
 	options = framework.Options{
 		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
-		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Command: r.Command,
+		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Progress: r.Progress, Command: r.Command,
 	}
 	if r.Parallel < 0 || r.Repeat < 0 || (r.MaxClusters != nil && *r.MaxClusters < 0) {
 		return options, errors.New("--parallel, --repeat and --max-clusters cannot be negative")

@@ -42,7 +42,7 @@ func exploreCommand() *cobra.Command {
 		if err := os.MkdirAll(out, 0o750); err != nil {
 			return err
 		}
-		options.Progress = func(line string) { say(command, "%s\n", line) }
+		options.Progress = func(line string) { say(command, "%s\n", reports.Printable(line)) }
 		outcome, err := explore.Run(command.Context(), options)
 		for _, gap := range slices.Sorted(maps.Keys(outcome.Skipped)) {
 			say(command, "Sequences that met known gap %s: %d\n", gap, outcome.Skipped[gap])

@@ -70,8 +70,12 @@ func lintCommand() *cobra.Command {
 		Short: "Check subject, scenario and topology files, and contract folders, without starting anything",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
-			if err := suites.Lint(files); err != nil {
+			warnings, err := suites.LintWithWarnings(files)
+			if err != nil {
 				return err
+			}
+			for _, warning := range warnings {
+				say(command, "warning: %s\n", reports.Printable(warning))
 			}
 			for _, file := range files {
 				say(command, "%s: ok\n", file)

@@ -43,6 +43,8 @@ type Version struct {
 	Author string
 	// Manager is the field manager that most likely made the version. A deletion leaves no such trace.
 	Manager string
+	// Heartbeat is true for a version that changed only the fields that its kind lists as heartbeats.
+	Heartbeat bool
 }
 
 // Deletes reports whether this version is the first to show that someone asked to delete the object.
@@ -142,4 +144,6 @@ type Breach struct {
 	// Author is the actor that caused it. Unless that is the subject, the cell's outcome is error.
 	Author string
 	Seen   string
+	// Revision is that of the version which broke it, if one did. The timeline then always shows that.
+	Revision uint64
 }

@@ -24,7 +24,9 @@ const launcher = `#!/bin/sh
 %[3]s
 echo $$ >%[2]s/pid || exit
 exec 4<>%[2]s/leash 3<%[2]s/leash 4>&-
-(trap '' HUP INT TERM; read -r _ <&3; kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &
+(trap '' HUP INT TERM; read -r _ <&3; [ -z "$%[4]s" ] || for f in $(grep -ls %[5]s= /proc/[0-9]*/environ); do f=${f%%/*}; kill -s KILL "${f##*/}"; done
+kill -s KILL -- -$$) </dev/null >/dev/null 2>&1 &
+[ -z "$%[4]s" ] || export %[5]s=1
 exec %[1]s "$@" 3<&-
 `
 
@@ -67,7 +69,7 @@ func NewLeash(program, help string, env ...string) (*Leash, error) {
 	if program != "" {
 		program = shellescape.Quote(program)
 	}
-	script := fmt.Sprintf(launcher, program, shellescape.Quote(dir), prelude)
+	script := fmt.Sprintf(launcher, program, shellescape.Quote(dir), prelude, followVariable, leash.marker())
 	fifo := filepath.Join(dir, "leash")
 	if err = os.Mkdir(dir, 0o700); err != nil {
 		return nil, errors.Join(err, cleanDir.Close())
@@ -102,6 +104,14 @@ func writeExecutable(path, text string) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return os.WriteFile(path, []byte(text), 0o700) //nolint:gosec // It has to be executable.
+}
+
+// followVariable asks the launcher to put the leash's marker in the environment. Every descendant inherits
+// that, so on Linux one that has left the process group can still be found.
+const followVariable = "FLEETPROOF_FOLLOW"
+
+func (l *Leash) marker() string {
+	return strings.ToUpper(strings.ReplaceAll(filepath.Base(l.Dir), "-", "_"))
 }
 
 // Path is the file to start.

@@ -16,8 +16,12 @@ const (
 	panicWidth = 1000
 )
 
-// panicLine matches a Go crash, and the line that Kubernetes libraries log on recovering from one.
-var panicLine = regexp.MustCompile(`(?m)^(panic: |fatal error: |.*Observed a panic).*$`)
+// panicLine matches a Go crash, the line that Kubernetes libraries log on recovering from one,
+// and the death of a thread or a task in Python, Java or Rust.
+var panicLine = regexp.MustCompile(`(?m)^(panic: |fatal error: |.*Observed a panic|Exception in thread |.*Task exception was never retrieved|thread '.*panicked at ).*$`)
+
+// panicWords are quicker to search for than panicLine.
+var panicWords = []string{"panic", "fatal error", "xception "}
 
 // Log keeps the end of a program's output, and the panics wherever they were.
 // The zero value is ready, and is safe for concurrent use.
@@ -38,7 +42,7 @@ func (l *Log) Write(text []byte) (int, error) {
 	if last := bytes.LastIndexByte(text, '\n'); last >= 0 {
 		end := len(l.text) - len(text) + last + 1
 		lines := l.text[l.scanned:end]
-		if bytes.Contains(lines, []byte("panic")) || bytes.Contains(lines, []byte("fatal error")) {
+		if slices.ContainsFunc(panicWords, func(word string) bool { return bytes.Contains(lines, []byte(word)) }) {
 			for _, line := range panicLine.FindAll(lines, mostPanics-len(l.panics)) {
 				l.panics = append(l.panics, string(line[:min(len(line), panicWidth)]))
 			}
@@ -46,6 +50,12 @@ func (l *Log) Write(text []byte) (int, error) {
 		l.scanned = end
 	}
 	if excess := len(l.text) - logLimit; excess > logLimit {
+		// Cutting inside a line could leave the end of a secret, which scrubbing would not know.
+		if end := bytes.IndexByte(l.text[excess:], '\n'); end >= 0 {
+			excess += end + 1
+		} else {
+			excess = len(l.text)
+		}
 		l.text = bytes.Clone(l.text[excess:])
 		l.scanned, l.dropped = max(l.scanned-excess, 0), l.dropped+excess
 	}

@@ -7,15 +7,19 @@ import (
 	"io"
 	"net"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // Process is a running program on a leash.
 type Process struct {
-	cmd   *exec.Cmd
-	leash *Leash
-	done  chan struct{}
+	cmd         *exec.Cmd
+	leash       *Leash
+	done        chan struct{}
+	endsDaemons bool
 }
 
 // Command is a program with its arguments, working directory and whole environment. A nil Env is the harness's own.
@@ -25,6 +29,8 @@ type Command struct {
 	Env       []string
 	// Stdout, if set, takes the standard output apart from the rest.
 	Stdout io.Writer
+	// EndsDaemons also ends the descendants that have left the program's process group. It needs Env, and Linux.
+	EndsDaemons bool
 }
 
 // Start runs the command that prepare returns, and sends all that it prints to output.
@@ -41,6 +47,9 @@ func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Pr
 	}
 	cmd := exec.Command(leash.Path(), command.Arguments...) //nolint:gosec,noctx // Running the user's program is the point, and the leash ends it.
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = command.Dir, command.Env, cmp.Or(command.Stdout, output), output
+	if command.EndsDaemons {
+		cmd.Env = append(slices.Clip(cmd.Env), followVariable+"=1")
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A grandchild that keeps the output open must not hide that the program has ended.
 	if cmd.WaitDelay = 100 * time.Millisecond; command.Stdout != nil {
@@ -51,7 +60,7 @@ func Start(output io.Writer, prepare func(scratch string) (Command, error)) (*Pr
 		leash.Cut()
 		return nil, err
 	}
-	process := &Process{cmd: cmd, leash: leash, done: make(chan struct{})}
+	process := &Process{cmd: cmd, leash: leash, done: make(chan struct{}), endsDaemons: command.EndsDaemons}
 	go func() {
 		_ = cmd.Wait() // Exit reports the result.
 		close(process.done)
@@ -94,6 +103,11 @@ func (p *Process) Exit() string {
 // Stop sends SIGTERM, and after grace kills the whole process group. With no grace it only kills.
 // It reports whether the program outlasted its grace.
 func (p *Process) Stop(grace time.Duration) (outlasted bool) {
+	// Once the program has ended, its children no longer lead back to it.
+	var family []procfs.ProcStat
+	if p.endsDaemons {
+		family = p.family()
+	}
 	if grace > 0 && p.cmd.Process.Signal(syscall.SIGTERM) == nil {
 		select {
 		case <-p.done:
@@ -102,7 +116,9 @@ func (p *Process) Stop(grace time.Duration) (outlasted bool) {
 		}
 	}
 	_ = p.cmd.Process.Kill()
-	p.leash.Cut()
+	if p.leash.Cut(); p.endsDaemons {
+		p.killDaemons(family)
+	}
 	<-p.done
 	return outlasted
 }

@@ -37,8 +37,8 @@ type entry struct {
 	earlierClaim *claim
 }
 
-func invariant(name, expected string, judge func(*typedHistory) []history.Breach) framework.Invariant {
-	return framework.Invariant{Name: name, Expected: expected, Judge: func(cell *history.Cell) []history.Breach {
+func invariant(name, expected string, kinds []string, judge func(*typedHistory) []history.Breach, clauses ...string) framework.Invariant {
+	return framework.Invariant{Name: name, Expected: expected, Clauses: clauses, Kinds: kinds, Judge: func(cell *history.Cell) []history.Breach {
 		c := history.Derive(cell, readHistory)
 		if c.misfit != nil {
 			// With no author this makes the cell an error, and so never a pass.
@@ -109,7 +109,7 @@ func (e claimEvent) isWithdrawal() bool { return e.Deletes() && e.Author != hist
 func (e claimEvent) owner() owner { return ownerOf(cmp.Or(e.after, e.before)) }
 
 func (e claimEvent) breach(clause, format string, arguments ...any) history.Breach {
-	return history.Breach{Clause: clause, Author: e.Author, Seen: e.Author + " " + fmt.Sprintf(format, arguments...)}
+	return history.Breach{Clause: clause, Author: e.Author, Revision: e.Revision, Seen: e.Author + " " + fmt.Sprintf(format, arguments...)}
 }
 
 // byHand reports whether a step made the object.

@@ -18,11 +18,13 @@ func needlessClaims(s *policyHistory) (breaches []history.Breach) {
 		since, _ := s.hub.SinceRest(e.index)
 		recent := s.states[since : e.index+1]
 		breach, justified := e.breach(clauseNoNeedless, "issued %s for a policy that does not exist", e.Name()), false
+		var weighed *policy
 		for _, w := range recent {
 			p := w.policyOf(e.after)
-			if p == nil {
+			if p == nil || p == weighed || justified {
 				continue
 			}
+			weighed = p
 			switch demands, valid := demandsFor(e.after, p, nil, s.whole.gate(e.At)); {
 			case !valid:
 				breach = e.breach(clauseInvalidPolicy, "issued %s for a policy that cannot be evaluated", e.Name())

@@ -13,7 +13,8 @@ func earlyWithdrawals(clause string) func(*policyHistory) []history.Breach {
 	return func(s *policyHistory) (breaches []history.Breach) {
 		for _, e := range s.claimEvents() {
 			// An admin may delete any claim, and the issuer any that it did not issue.
-			if !e.isWithdrawal() || s.whole.byHand(e.before.UID) {
+			// Anyone else's deletion is for own-fields to judge.
+			if !e.isWithdrawal() || s.whole.byHand(e.before.UID) || (len(s.whole.Actors[e.Author]) > 0 && !s.whole.Plays(e.Author, roleIssuer)) {
 				continue
 			}
 			if breach := s.weigh(e).judge(); breach.Clause == clause {
@@ -58,6 +59,10 @@ func (s *policyHistory) weigh(e claimEvent) withdrawal {
 		}
 	}
 	for i, state := range s.states[since : e.index+1] {
+		if len(w.fleets) > 0 && s.entries[since+i-1].cluster == nil {
+			// The fleet is as it was. Weighing it again for each version of a claim would cost the cube of a long history.
+			continue
+		}
 		fleet, issued := state.fleet(), since+i >= born
 		if len(w.fleets) > 0 || issued || slices.ContainsFunc(w.policies, func(p *policy) bool { return p != nil && s.mayIssue(e.before, p, state, e.At) }) {
 			w.fleets = append(w.fleets, fleet)

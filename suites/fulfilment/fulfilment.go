@@ -39,7 +39,10 @@ func Contract() (*framework.Contract, error) {
 		// Nothing of this layer is published, so there is one schema.
 		Contract: definition, CRDs: crds, BundledCRDs: map[string]framework.CRDs{"as-published": crds, "hardened": crds}, Fakes: cast,
 		Invariants: append(claim.ProvisionerInvariants(clauseMatches, clauseOneCluster),
-			framework.Invariant{Name: "joined-cluster-stays", Expected: "a cluster that has ever joined is never deprovisioned", Judge: joinedDeletions}),
+			framework.Invariant{
+				Name: "joined-cluster-stays", Expected: "a cluster that has ever joined is never deprovisioned", Judge: joinedDeletions,
+				Clauses: []string{clauseJoined}, Kinds: []string{clusterv1beta1.KindMemberCluster},
+			}),
 	}, nil
 }
 

@@ -31,9 +31,9 @@ func Contract() (*framework.Contract, error) {
 		CRDs:     append(framework.CRDsOf(definition, apis.CRDs()), framework.EmptyCRD(definition.Kind("Gadget"))),
 		Fakes:    map[string]framework.Fake{roleApplier: {Configure: configureApplier}},
 		Invariants: []framework.Invariant{
-			{Name: "takeover-is-permitted", Expected: "an object that the Work does not own is written only by a permitted takeover", Judge: forbiddenWrites},
-			{Name: "reported-object-survives", Expected: "an object that only ever had diffs reported is never deleted", Judge: reportedDeletions},
-			{Name: "secret-stays-secret", Expected: "a Secret's value never reaches a status", Judge: leakedSecrets},
+			{Name: "takeover-is-permitted", Expected: "an object that the Work does not own is written only by a permitted takeover", Judge: forbiddenWrites, Clauses: []string{clauseTakeover}},
+			{Name: "reported-object-survives", Expected: "an object that only ever had diffs reported is never deleted", Judge: reportedDeletions, Clauses: []string{clauseSurvives}},
+			{Name: "secret-stays-secret", Expected: "a Secret's value never reaches a status", Judge: leakedSecrets, Clauses: []string{clauseSecret}},
 		},
 	}, nil
 }

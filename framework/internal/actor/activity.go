@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
@@ -52,6 +53,17 @@ func (s *Set) Busy(ctx context.Context) string {
 		}
 	}
 	return ""
+}
+
+// CPU is part of settle.Source.
+func (s *Set) CPU() map[string]time.Duration {
+	used := map[string]time.Duration{}
+	for _, p := range s.running() {
+		if p.cpu != nil && !p.links.stalled() {
+			used[p.spec.Name] += p.cpu()
+		}
+	}
+	return used
 }
 
 // Drain is part of settle.Source.

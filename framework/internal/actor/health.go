@@ -3,6 +3,7 @@ package actor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/testbed"
@@ -42,6 +43,9 @@ func (s *Set) ForgetExits() {
 	for _, p := range s.running() {
 		if p.log.Cut() {
 			s.current.Plan.Observed.Remark(fmt.Sprintf("Process %s flooded its log, of which only the end is kept.", p.spec.Name))
+		}
+		if strings.Contains(p.log.String(), "Traceback (most recent call last)") {
+			s.current.Plan.Observed.Remark(fmt.Sprintf("Process %s logged a Python traceback.", p.spec.Name))
 		}
 		if p.log.Reset(); p.exit() != "" {
 			p.crashed.Store(true)

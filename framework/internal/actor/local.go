@@ -43,12 +43,12 @@ func (s *Set) runLocally(ctx context.Context, p *program) (handle, error) {
 		}
 		// These would lead a client to the cluster that CI runs in.
 		inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "KUBERNETES_SERVICE_") })
-		return process.Command{Arguments: p.Command, Dir: s.current.Plan.Subject.Dir, Env: slices.Concat(inherited, own)}, nil
+		return process.Command{Arguments: p.Command, Dir: s.current.Plan.Subject.Dir, Env: slices.Concat(inherited, own), EndsDaemons: true}, nil
 	})
 	if err != nil {
 		return handle{}, err
 	}
-	return handle{ended: running.Exit, end: func(grace time.Duration) error {
+	return handle{ended: running.Exit, cpu: running.CPU, end: func(grace time.Duration) error {
 		if running.Stop(grace) {
 			s.current.Plan.Observed.Remark(fmt.Sprintf("Process %s did not exit within %s of SIGTERM, and was killed.", p.spec.Name, grace))
 		}

@@ -18,6 +18,9 @@ func (s *Set) newCluster(ctx context.Context, name string) (remove func() error,
 			s.unbuilt.CompareAndSwap(nil, &cause)
 		}
 	}()
+	if err := s.limits.Load().addNewCluster(); err != nil {
+		return nil, err
+	}
 	built, err := s.bed.Build(ctx, s.current, name)
 	if err != nil {
 		return nil, err

@@ -13,12 +13,14 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/framework/internal/testbed"
 	"github.com/fleetproof/fleetproof/internal/process"
 	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
 )
 
 // stopGrace is short because some controllers stop working on SIGTERM but never exit.
@@ -53,7 +55,9 @@ type handle struct {
 	logs func() string
 	// blind says why the last calls of ended and logs could not see, where that can happen.
 	blind func() error
-	end   func(grace time.Duration) error
+	// cpu is set for a process on this machine.
+	cpu func() time.Duration
+	end func(grace time.Duration) error
 }
 
 // launch starts a program and adds it to the set. The log may be that of an earlier one of the same cell, or nil.
@@ -71,9 +75,9 @@ func (s *Set) launch(ctx context.Context, spec *matrix.Process, home *testbed.Cl
 			reach = append(reach, s.clusterFor(place, home))
 		}
 		p.links = join(spec.Name, reach...)
-		forbidden := s.current.Plan.Observed.NoteAccess(spec)
 		for _, link := range p.links {
-			link.Kill, link.ServiceAccount, link.Forbidden = func() { <-launched; p.crash() }, spec.ServiceAccount, forbidden
+			link.Kill = func() { <-launched; p.crash() }
+			s.supervise(link.Actor, spec)
 		}
 	}
 	switch controller := s.current.Plan.Subject.InProcess[spec.Name]; {
@@ -94,6 +98,23 @@ func (s *Set) launch(ctx context.Context, spec *matrix.Process, home *testbed.Cl
 	defer s.mu.Unlock()
 	s.programs = append(s.programs, p)
 	return p, nil
+}
+
+// supervise holds a process to its rights and its limits, and keeps for the report what it was refused and what else it wrote.
+func (s *Set) supervise(link *tap.Actor, spec *matrix.Process) {
+	observed := &s.current.Plan.Observed
+	note := func(forbidden, otherWrites []string) {
+		observed.NoteAccess(reports.Access{Process: spec.Name, ServiceAccount: spec.ServiceAccount, Forbidden: forbidden, OtherWrites: otherWrites})
+	}
+	if note(nil, nil); spec.ServiceAccount != "" {
+		link.ServiceAccount, link.Forbidden = spec.ServiceAccount, func(request string) { note([]string{request}, nil) }
+	}
+	link.Admit = func(request record.Request) string { return s.limits.Load().admit(request) }
+	link.Wrote = func(request record.Request) {
+		if s.limits.Load().wrote(request); request.Unlisted() != "" {
+			note(nil, []string{request.Unlisted()})
+		}
+	}
 }
 
 // clusterFor returns the cluster that a reference names. For a program that runs on a member, member-1 is its own.

@@ -28,6 +28,7 @@ type Set struct {
 	current *plan.Case
 	// unbuilt says why a cluster that a fake asked for could not be brought up.
 	unbuilt atomic.Pointer[error]
+	limits  atomic.Pointer[limits]
 
 	// mu guards what follows, because a fake may bring up a cluster at any time.
 	mu       sync.Mutex
@@ -47,10 +48,12 @@ type Restart struct {
 // New returns a set in which nothing runs yet.
 func New(bed *testbed.Bed) *Set { return &Set{bed: bed} }
 
-// Start starts whichever of a case's actors is not running, and returns once they are ready.
+// Start starts whichever of a batch's actors is not running, and returns once they are ready.
 // It returns the log of a program that it started, or nil if all were running.
-func (s *Set) Start(ctx context.Context, c *plan.Case) (*process.Log, error) {
+func (s *Set) Start(ctx context.Context, cases []*plan.Case) (*process.Log, error) {
+	c := cases[0]
 	s.current, s.restarts = c, nil
+	s.limits.Store(newLimits(s.bed, cases))
 	s.unbuilt.Store(nil)
 	started, err := s.startOn(ctx, func(runsOn string) (homes []*testbed.Cluster) {
 		for _, place := range c.Homes(runsOn) {
@@ -102,6 +105,15 @@ func (s *Set) Crash(spec *matrix.Process) {
 func (s *Set) RestartCrashed(ctx context.Context) (restarted bool, err error) {
 	if cause := s.unbuilt.Swap(nil); cause != nil {
 		return false, *cause
+	}
+	if err := s.Exceeded(); err != nil {
+		// The tap can refuse its requests, but not what it asks of a cloud.
+		for _, p := range s.running() {
+			if len(p.links) > 0 && p.exit() == "" {
+				p.crash()
+			}
+		}
+		return false, err
 	}
 	for _, cluster := range s.bed.Fixed() {
 		if err := cluster.Recorder.Err(); err != nil {

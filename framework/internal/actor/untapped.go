@@ -12,15 +12,15 @@ import (
 )
 
 // History returns a view's versions with their authors. For a program that bypasses the tap, those come from field managers.
-func (s *Set) History(ctx context.Context, cluster *testbed.Cluster, view *recorder.View) ([]history.Version, []record.Request, error) {
-	versions, requests, err := view.History(ctx)
+func (s *Set) History(ctx context.Context, cluster *testbed.Cluster, view *recorder.View) (record.Cluster, error) {
+	recorded, err := view.History(ctx)
 	suspects := slices.DeleteFunc(s.running(), func(p *program) bool { return len(p.links) > 0 || (p.spec.BuiltIn && p.home != cluster) })
-	for i := range versions {
-		if version := &versions[i]; version.Author == "" && len(suspects) > 0 {
-			version.Author, version.Sent, version.Delivered = likelyAuthor(*version, versions[:i], suspects), version.At, version.Revision
+	for i := range recorded.Versions {
+		if version := &recorded.Versions[i]; version.Author == "" && len(suspects) > 0 {
+			version.Author, version.Sent, version.Delivered = likelyAuthor(*version, recorded.Versions[:i], suspects), version.At, version.Revision
 		}
 	}
-	return versions, requests, err
+	return recorded, err
 }
 
 // likelyAuthor returns "" when it cannot tell.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -21,6 +23,10 @@ func Answer(step matrix.Step, answer *record.Answer) (*reports.Failure, error) {
 	refused := apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
 	says := regexp.MustCompile(step.Saying).MatchString
 	switch {
+	case len(answer.Dropped) > 0:
+		return nil, droppedError(answer.Dropped)
+	case step.Expect == matrix.Rejected && refused && step.Saying == "" && !unknownField && isUnrelated(answer):
+		return nil, fmt.Errorf("the write was refused, but perhaps not for the reason that the step means; if it was, say so with saying: %w", err)
 	case step.Expect == matrix.Rejected && err == nil:
 		return StepFailure(step, "the API server rejects the write", "it was accepted"), nil
 	case step.Expect == matrix.Rejected && refused && !unknownField && !says(answer.Error):
@@ -39,4 +45,30 @@ func Answer(step matrix.Step, answer *record.Answer) (*reports.Failure, error) {
 		return nil, fmt.Errorf("the step's write failed: %w", err)
 	}
 	return nil, nil
+}
+
+func droppedError(paths []string) error {
+	err := fmt.Errorf("the API server accepted the write but did not store %s, so the subject would not be tried on that", strings.Join(paths[:min(len(paths), 5)], ", "))
+	if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, "status.") }) {
+		return fmt.Errorf("%w; set a status in a step of its own, with patch and status", err)
+	}
+	return err
+}
+
+// unrelatedRefusal matches a request that never got as far as any rule about its content.
+var unrelatedRefusal = regexp.MustCompile(`cannot \w+ resource "|cannot be handled as a|does not match the (expected|namespace|name)|because it is being terminated|objects that it did not make|custom resource definition is terminating`)
+
+// isUnrelated is true for such a refusal, and for one that names only fields which a patch did not touch.
+func isUnrelated(answer *record.Answer) bool {
+	if unrelatedRefusal.MatchString(answer.Error) {
+		return true
+	}
+	if len(answer.Sent) == 0 || answer.Status.Details == nil || len(answer.Status.Details.Causes) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(answer.Status.Details.Causes, func(cause metav1.StatusCause) bool {
+		// A rule on an object as a whole names no field. Between siblings, as in a range, either may be named.
+		section, _, _ := strings.Cut(strings.NewReplacer("[", ".", "<nil>", "").Replace(cause.Field), ".")
+		return section == "" || slices.ContainsFunc(answer.Sent, func(path string) bool { return strings.HasPrefix(path+".", section+".") })
+	})
 }

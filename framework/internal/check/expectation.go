@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -23,9 +24,12 @@ type Expectation struct {
 	// At is the revision of the present state.
 	At uint64
 
-	step   record.Step
-	script *matrix.Script
-	uid    types.UID
+	step    record.Step
+	script  *matrix.Script
+	matcher match.Matcher
+	// want is Match as the API server would store it.
+	want matrix.Object
+	uid  types.UID
 	// next is the index of the version that follows the present state.
 	next int
 	// Each object that the target names is in one of these. A miss says why it does not match.
@@ -35,12 +39,15 @@ type Expectation struct {
 }
 
 // NewExpectation starts at the state that a revision leaves.
-func NewExpectation(c *matrix.Contract, script *matrix.Script, step record.Step, from uint64) *Expectation {
+func NewExpectation(c *matrix.Contract, schemas contract.Schemas, script *matrix.Script, step record.Step, from uint64) *Expectation {
 	e := &Expectation{
 		Expectation: *step.Expectation(), At: from, step: step, script: script,
 		untested: map[types.UID]history.Version{}, matching: map[types.UID]*unstructured.Unstructured{}, misses: map[types.UID]string{},
 	}
 	e.Target, e.uid = Resolve(c, e.Target, step.Saved)
+	if len(e.Match) > 0 {
+		e.want, e.matcher = contract.AsStored(c, e.Target.Kind, e.Match), match.Matcher{Schema: schemas(e.Target.Kind), Forbids: e.count() == 0}
+	}
 	return e
 }
 
@@ -90,7 +97,7 @@ func (e *Expectation) apply(version history.Version) {
 func (e *Expectation) test() error {
 	for uid, version := range e.untested {
 		object := version.Object
-		miss := match.Mismatch(e.Match, object.Object)
+		miss := e.matcher.Mismatch(e.want, object.Object)
 		if miss == "" && e.Where != "" {
 			// To the condition, now is when the step first had this version before it.
 			now := slices.MaxFunc([]time.Time{e.step.Began.At, version.At}, time.Time.Compare)
@@ -164,3 +171,6 @@ func (e *Expectation) Seen() string {
 	slices.Sort(lines)
 	return strings.Join(append([]string{fmt.Sprintf("found %d", len(e.matching))}, lines[:min(len(lines), maxListed)]...), "; ")
 }
+
+// Candidates counts the objects that the target names in the present state, whether or not they match.
+func (e *Expectation) Candidates() int { return len(e.matching) + len(e.misses) }

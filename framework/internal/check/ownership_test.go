@@ -5,7 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/internal/historytest"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -40,11 +40,15 @@ func TestOwnership(t *testing.T) {
 		{[]string{`helper Thing a {status: {conditions: [{type: Own}, {type: Theirs, status: "True"}]}}`}, ""},
 		{[]string{`helper Thing a {status: {conditions: [{type: Theirs, status: "False"}]}}`}, "HELPER: helper changed status.conditions.Theirs.status of Thing a"},
 	} {
-		cell := &history.Cell{Hub: historytest.Parse(t, append(made, test.lines...)...), Actors: map[string][]string{"maker": {"maker"}, "helper": {"helper"}}}
-		var got string
-		for _, breach := range Ownership(contract).Judge(cell) {
-			got += breach.Clause + ": " + breach.Seen
+		cell := &record.Cell{
+			Clusters: []record.Cluster{{Versions: historytest.Parse(t, append(made, test.lines...)...).Versions}},
+			Actors:   map[string][]string{"maker": {"maker"}, "helper": {"helper"}},
 		}
+		var got string
+		Ownership(contract).Judge(Input{Record: cell, IsSubject: func(string) bool { return true }}, func(breach Breach) bool {
+			got += breach.Clause + ": " + breach.Seen
+			return true
+		})
 		NewWithT(t).Expect(got).To(Equal(test.want), "%q", test.lines)
 	}
 }

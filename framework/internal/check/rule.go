@@ -2,64 +2,115 @@ package check
 
 import (
 	"fmt"
+	"slices"
+	"sort"
+	"strings"
 
 	"github.com/fleetproof/fleetproof/framework/history"
-	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
 // Rule judges a contract's CEL rule over each write that the clause's role makes.
-func Rule(c *matrix.Contract, rule matrix.Invariant) contract.Invariant {
-	role := c.Clause(rule.Clause).Role
-	return contract.Invariant{Name: rule.Name, Expected: rule.Expected, Judge: func(cell *history.Cell) (breaches []history.Breach) {
-		for _, cluster := range cell.Clusters() {
-			for i, version := range cluster.Versions {
-				if version.Kind != rule.Kind || !cell.Plays(version.Author, role) {
-					continue
-				}
-				if kept, err := keeps(rule, c, cell.Settings, cluster, i); err != nil {
-					// With no author this makes the cell an error, and so never a pass.
-					breaches = append(breaches, history.Breach{Clause: rule.Clause, Seen: fmt.Sprintf("on %s: %v", version.Name(), err)})
-				} else if !kept {
-					action, detail := record.DescribeChange(version)
-					seen := fmt.Sprintf("%s %s %s %s", version.Author, action, version.Name(), detail)
-					breaches = append(breaches, history.Breach{Clause: rule.Clause, Author: version.Author, Seen: seen})
-				}
+func Rule(c *matrix.Contract, rule matrix.Invariant) Invariant {
+	return Invariant{rule.Name, rule.Expected, []string{rule.Clause}, func(in Input, report func(Breach) bool) (coverage Coverage) {
+		for n := range in.Record.Clusters {
+			r := ruleRun{Invariant: rule, in: in, state: newState(), cluster: n, whenReads: kindsRead(c, rule.When), ruleReads: kindsRead(c, rule.Rule)}
+			if !r.judge(c.Clause(rule.Clause).Role, &coverage, report) {
+				break
 			}
 		}
-		return breaches
+		return coverage
 	}}
 }
 
-func keeps(rule matrix.Invariant, c *matrix.Contract, settings matrix.Settings, cluster *history.Cluster, i int) (bool, error) {
-	version := cluster.Versions[i]
-	write := matrix.Write{Object: version.Object.Object, Change: string(version.Change), Deletes: version.Deletes(), Settings: settings, Objects: map[string][]matrix.Object{}}
+// ruleRun is one rule on its way through the history of one cluster.
+type ruleRun struct {
+	matrix.Invariant
+	in                   Input
+	cluster              int
+	whenReads, ruleReads []string
+	// state is what the cell's versions so far have left, and applied how many those are.
+	state   state
+	applied int
+}
+
+// judge returns false if judging is to stop.
+func (r *ruleRun) judge(role string, coverage *Coverage, report func(Breach) bool) bool {
+	own := r.in.Record.Clusters[r.cluster].Versions
+	for _, version := range r.in.Record.Clusters[r.cluster].AllVersions() {
+		for ; r.applied < len(own) && own[r.applied].Revision < version.Revision; r.applied++ {
+			r.state.apply(own[r.applied])
+		}
+		// A rule that is just false forbids whatever its when describes. That no write met it is then the very promise.
+		coverage.Exercised = coverage.Exercised || (version.Kind == r.Kind && strings.TrimSpace(r.Rule) == "false")
+		if version.Kind != r.Kind || !r.in.History.Plays(version.Author, role) {
+			continue
+		}
+		applies, kept, err := r.test(version)
+		if applies && r.in.IsSubject(version.Author) {
+			*coverage = Coverage{coverage.Writes + 1, true}
+		}
+		if err != nil {
+			// With no clause this makes the cell an error, and so never a pass.
+			breach := history.Breach{Seen: fmt.Sprintf("invariant %s could not be judged on %s: %v", r.Name, version.Name(), err)}
+			if !report(Breach{Breach: breach}) || r.in.Stop() != nil {
+				return false
+			}
+		} else if !kept {
+			action, detail := record.DescribeChange(version)
+			if !report(breachBy(version.Author, r.Clause, action+" "+version.Name()+" "+detail, Cause{r.cluster, version.Revision})) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (r *ruleRun) test(version history.Version) (applies, kept bool, err error) {
+	write := matrix.Write{Object: version.Object.Object, Change: string(version.Change), Deletes: version.Deletes(), Settings: r.in.Record.Settings}
 	if version.Previous != nil {
 		write.OldObject = version.Previous.Object
 	}
-	for _, kind := range c.Kinds {
-		write.Objects[kind.Kind] = record.StateOf(kind.Kind, cluster.Versions[:i])
+	if applies, err = r.Applies(r.seeing(write, r.whenReads)); !applies {
+		return false, true, err
 	}
-	if applies, err := rule.Applies(write); !applies {
-		return true, err
-	}
-	since, _ := cluster.SinceRest(i)
-	// Each kind has a cache of its own, so any state of one may have met any state of another.
-	var holdsInSome func(lagging []string) (bool, error)
-	holdsInSome = func(lagging []string) (bool, error) {
-		if len(lagging) == 0 {
-			return rule.Holds(write)
+	cluster := r.in.History.Clusters()[r.cluster]
+	var rested uint64
+	for _, rest := range cluster.Rests {
+		if rest.Revision < version.Revision {
+			rested = rest.Revision
 		}
-		for end := i; end >= since; end-- {
-			if end == i || cluster.Versions[end].Kind == lagging[0] {
-				write.Objects[lagging[0]] = record.StateOf(lagging[0], cluster.Versions[:end])
-				if holds, err := holdsInSome(lagging[1:]); holds || err != nil {
-					return holds, err
-				}
-			}
-		}
-		return false, nil
 	}
-	return holdsInSome(rule.Lags)
+	since := sort.Search(r.applied, func(i int) bool { return cluster.Versions[i].Revision > rested })
+	kept, err = r.holdsInSome(write, r.Lags, cluster.Versions[since:r.applied])
+	return true, kept, err
+}
+
+func (r *ruleRun) seeing(write matrix.Write, kinds []string) matrix.Write {
+	write.Objects = map[string][]matrix.Object{}
+	for _, kind := range kinds {
+		write.Objects[kind] = r.state.objects(kind)
+	}
+	return write
+}
+
+// holdsInSome goes back through the recent versions of each lagging kind. Each kind has
+// a cache of its own, so any state of one may have met any state of another.
+func (r *ruleRun) holdsInSome(write matrix.Write, lagging []string, recent []history.Version) (bool, error) {
+	if len(lagging) == 0 {
+		if err := r.in.Stop(); err != nil {
+			return false, err
+		}
+		return r.Holds(r.seeing(write, r.ruleReads))
+	}
+	holds, err := r.holdsInSome(write, lagging[1:], recent)
+	for i := len(recent) - 1; i >= 0 && !holds && err == nil && slices.Contains(r.ruleReads, lagging[0]); i-- {
+		if recent[i].Kind == lagging[0] {
+			r.state.undo(recent[i])
+			defer r.state.apply(recent[i])
+			holds, err = r.holdsInSome(write, lagging[1:], recent)
+		}
+	}
+	return holds, err
 }

@@ -3,10 +3,10 @@ package contract
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -48,6 +48,10 @@ type Invariant struct {
 	// Expected says what should hold.
 	Expected string
 	Judge    func(*history.Cell) []history.Breach
+	// Clauses are those that it can find broken. Empty means any.
+	Clauses []string
+	// Kinds are those whose writes it looks at, for the report's count. Empty means all.
+	Kinds []string
 }
 
 // Fake connects a role's fake to scenarios. Both functions only check their input, so that lint can call them.
@@ -89,17 +93,33 @@ const (
 	StaysUp   = "stays-up"
 )
 
-// InvariantNames lists the names that a gap or a scenario's breaks can use. Like the other functions
+// DescribeInvariants returns those that are judged in every cell. Like the other functions
 // here it is no method, because package framework would publish that with the type.
-func InvariantNames(c *Contract) []string {
-	names := []string{OwnFields, StaysUp}
-	for _, rule := range c.Contract.Invariants {
-		names = append(names, rule.Name)
-	}
-	for _, invariant := range append(slices.Clip(c.Invariants), c.Convergence) {
-		if invariant.Name != "" {
-			names = append(names, invariant.Name)
+func DescribeInvariants(c *Contract) []reports.Invariant {
+	all := []reports.Invariant{{Name: OwnFields}, {Name: StaysUp}}
+	for _, role := range c.Roles {
+		for i, clause := range []string{role.Ownership, role.StaysUp} {
+			if clause != "" {
+				all[i].Clauses = append(all[i].Clauses, clause)
+			}
 		}
+	}
+	for _, rule := range c.Contract.Invariants {
+		all = append(all, reports.Invariant{Name: rule.Name, Clauses: []string{rule.Clause}})
+	}
+	for _, invariant := range c.Invariants {
+		all = append(all, reports.Invariant{Name: invariant.Name, Clauses: invariant.Clauses})
+	}
+	return all
+}
+
+// InvariantNames lists the names that a gap or a scenario's breaks can use.
+func InvariantNames(c *Contract) (names []string) {
+	for _, invariant := range DescribeInvariants(c) {
+		names = append(names, invariant.Name)
+	}
+	if c.Convergence.Name != "" {
+		names = append(names, c.Convergence.Name)
 	}
 	return names
 }
@@ -113,6 +133,8 @@ func Complete(c *Contract, fields matrix.Object) *unstructured.Unstructured {
 		}
 		if !kind.Namespaced {
 			object.SetNamespace("")
+		} else if object.GetNamespace() == "" {
+			object.SetNamespace(metav1.NamespaceDefault)
 		}
 	}
 	return object

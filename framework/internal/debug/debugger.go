@@ -66,7 +66,7 @@ type prefixed struct {
 
 func (p prefixed) Write(text []byte) (int, error) {
 	for line := range bytes.Lines(text) {
-		p.debugger.say("[%s] %s\n", p.actor, bytes.TrimRight(line, "\n"))
+		p.debugger.say("[%s] %s\n", p.actor, reports.Printable(string(bytes.TrimRight(line, "\r\n"))))
 	}
 	return len(text), nil
 }

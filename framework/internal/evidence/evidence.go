@@ -4,7 +4,6 @@ package evidence
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/scrub"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -20,15 +20,21 @@ import (
 
 // Publish returns a scrubbed result with the cell's timeline, and the scrubbed files of its evidence by name.
 // The cell is nil for a result that has no record.
-func Publish(result reports.Result, cell *record.Cell, kinds []matrix.Kind, known scrub.Scrubber) (reports.Result, map[string][]byte) {
-	known, files := maps.Clone(known), map[string][]byte{}
+func Publish(result reports.Result, causes []check.Cause, cell *record.Cell, kinds []matrix.Kind, known *scrub.Scrubber) (reports.Result, map[string][]byte) {
+	var files map[string][]byte
 	if cell != nil {
-		for _, cluster := range cell.Clusters {
-			for _, version := range cluster.Versions {
+		// A failure in teardown needs the history that goes that far.
+		shown := *cell
+		if cell.Teardown != nil && slices.ContainsFunc(causes, func(cause check.Cause) bool { return !hasRevision(cell.Clusters[cause.Cluster], cause.Revision) }) {
+			shown.Clusters = cell.Teardown
+		}
+		for _, cluster := range shown.Clusters {
+			for _, version := range cluster.AllVersions() {
 				known.Learn(version.Object.Object)
 			}
 		}
-		result.Timeline, files = Timeline(cell), render(cell, kinds)
+		result.Timeline, result.OmittedEvents = Timeline(&shown, causes)
+		files = render(&shown, kinds)
 	}
 	clean := known.Replacer()
 	result.Message, result.Failures = clean(result.Message), slices.Clone(result.Failures)
@@ -45,6 +51,11 @@ func Publish(result reports.Result, cell *record.Cell, kinds []matrix.Kind, know
 		files[recordFile] = scrubbedRecord(*cell, clean)
 	}
 	return result, files
+}
+
+func hasRevision(cluster record.Cluster, revision uint64) bool {
+	versions := cluster.AllVersions()
+	return revision == 0 || (len(versions) > 0 && revision <= versions[len(versions)-1].Revision)
 }
 
 const recordFile = "record.json"

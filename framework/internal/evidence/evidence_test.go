@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/scrub"
 	"github.com/fleetproof/fleetproof/internal/historytest"
@@ -19,7 +21,7 @@ func TestNoSecretIsPublishedAndTheRecordSaysSo(t *testing.T) {
 	g := NewWithT(t)
 	publish := func(line string) (reports.Result, map[string][]byte, *record.Cell) {
 		cell := &record.Cell{Clusters: []record.Cluster{{Place: matrix.Hub, Versions: historytest.Parse(t, line).Versions}}, Logs: map[string]string{"process.log": "using hunter2-hunter2"}}
-		result, files := Publish(reports.Result{Failures: []reports.Failure{{Seen: "it said hunter2-hunter2"}}}, cell, []matrix.Kind{{Kind: "Secret"}}, scrub.Scrubber{})
+		result, files := Publish(reports.Result{Failures: []reports.Failure{{Seen: "it said hunter2-hunter2"}}}, nil, cell, []matrix.Kind{{Kind: "Secret"}}, &scrub.Scrubber{})
 		saved, err := record.Unmarshal(files[recordFile])
 		g.Expect(err).NotTo(HaveOccurred())
 		return result, files, saved
@@ -37,8 +39,17 @@ func TestClusterLogsAreScrubbed(t *testing.T) {
 	export := func(dir string) error {
 		return os.CopyFS(dir, fstest.MapFS{"node/kubelet.log": {Data: []byte("token hunter2-hunter2")}})
 	}
-	known := scrub.Scrubber{}
+	known := &scrub.Scrubber{}
 	known.Variable("MY_TOKEN", "hunter2-hunter2")
-	g.Expect(SaveClusterLogs(export, filepath.Join(out, "hub"), known)).To(Succeed())
+	g.Expect(SaveClusterLogs(export, out, "hub", known)).To(Succeed())
 	g.Expect(os.ReadFile(filepath.Join(out, "hub/node/kubelet.log"))).To(BeEquivalentTo("token (redacted)"))
+}
+
+func TestATimelineKeepsTheOffendingWriteAndSaysThatItIsCut(t *testing.T) {
+	lines := []string{`scenario Thing a {}`, `keeper Thing a {spec: {stolen: true}}`}
+	for n := range 40 {
+		lines = append(lines, fmt.Sprintf(`keeper Thing a {status: {count: %d}}`, n))
+	}
+	events, omitted := Timeline(&record.Cell{Clusters: []record.Cluster{{Versions: historytest.Parse(t, lines...).Versions}}}, []check.Cause{{Revision: 2}})
+	NewWithT(t).Expect([]string{events[0].Detail, events[1].Detail, fmt.Sprint(len(events), omitted)}).To(Equal([]string{"stolen=true", "count=10", "31 11"}))
 }

@@ -7,60 +7,79 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
 )
 
-// Timeline returns the end of a cell's history, with what the steps did and the requests that failed.
-func Timeline(cell *record.Cell) []reports.Event {
-	const maxEvents = 30
-	events := slices.Clone(cell.Notes)
-	for _, cluster := range cell.Clusters {
-		events = append(events, eventsOn(cluster, cell.Began)...)
-	}
-	slices.SortStableFunc(events, func(a, b reports.Event) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	events = foldRepeats(events)
-	return events[max(len(events)-maxEvents, 0):]
+// line is an event, and whether it is a write that broke something.
+type line struct {
+	reports.Event
+	offends bool
 }
 
-func eventsOn(cluster record.Cluster, began time.Time) (events []reports.Event) {
+// Timeline returns the end of a cell's history, with what the steps did and the requests that failed, and how many events it leaves out.
+// It always has the first of the writes that broke something.
+func Timeline(cell *record.Cell, causes []check.Cause) (events []reports.Event, omitted int) {
+	const maxEvents, maxCauses = 30, 10
+	var lines []line
+	for _, note := range cell.Notes {
+		lines = append(lines, line{Event: note})
+	}
+	causes = slices.DeleteFunc(slices.Clone(causes), func(cause check.Cause) bool { return cause.Revision == 0 })
+	for n, cluster := range cell.Clusters {
+		lines = append(lines, eventsOn(cluster, cell.Began, func(revision uint64) bool {
+			return slices.Contains(causes[:min(len(causes), maxCauses)], check.Cause{Cluster: n, Revision: revision})
+		})...)
+	}
+	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	lines = foldRepeats(lines)
+	for i, line := range lines {
+		if line.offends || i >= len(lines)-maxEvents {
+			events = append(events, line.Event)
+		}
+	}
+	return events, len(lines) - len(events)
+}
+
+func eventsOn(cluster record.Cluster, began time.Time, offends func(revision uint64) bool) (lines []line) {
 	place := strings.TrimPrefix(cluster.Place, matrix.Hub)
 	var last float64
-	for _, version := range cluster.Versions {
+	for _, version := range cluster.AllVersions() {
 		// Watches of different kinds overtake each other; the order of revisions is the true one.
 		last = max(last, record.Seconds(version.At.Sub(began)))
 		event := reports.Event{Seconds: last, Actor: cmp.Or(version.Author, "(cluster)"), Cluster: place, Object: version.Name()}
 		event.Action, event.Detail = record.DescribeChange(version)
-		events = append(events, event)
+		lines = append(lines, line{event, offends(version.Revision)})
 	}
 	for _, request := range cluster.Requests {
 		if request.Kind != "" && (request.Failed() || request.Fault != "") {
-			events = append(events, reports.Event{
+			lines = append(lines, line{Event: reports.Event{
 				Seconds: record.Seconds(request.Started.Sub(began)), Actor: request.Actor, Cluster: place, Action: "tried to " + request.Verb,
 				Object: strings.TrimSpace(request.Kind + " " + request.Name), Detail: strings.TrimSpace(fmt.Sprint(request.Status, " ", request.Fault)),
-			})
+			}})
 		}
 	}
-	return events
+	return lines
 }
 
 // foldRepeats keeps a write loop from crowding all else out of a timeline.
-func foldRepeats(events []reports.Event) []reports.Event {
+func foldRepeats(lines []line) []line {
 	const shown = 3
-	timeless := func(event reports.Event) reports.Event { event.Seconds = 0; return event }
+	timeless := func(event line) reports.Event { event.Seconds = 0; return event.Event }
 	total, seen := map[reports.Event]int{}, map[reports.Event]int{}
-	for _, event := range events {
+	for _, event := range lines {
 		total[timeless(event)]++
 	}
-	var kept []reports.Event
-	for _, event := range events {
+	var kept []line
+	for _, event := range lines {
 		key := timeless(event)
 		seen[key]++
 		if seen[key] == shown && total[key] > shown {
 			event.Detail += fmt.Sprintf(" (and %d more times)", total[key]-shown)
 		}
-		if seen[key] <= shown {
+		if seen[key] <= shown || event.offends {
 			kept = append(kept, event)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/check"
@@ -28,19 +29,38 @@ type Spec struct {
 	Gaps []matrix.Gap
 	// Swept is true for a cell that the fault sweep derived from another.
 	Swept bool
+	// Schemas gives the keys of lists.
+	Schemas contract.Schemas
+	// ReactsWithin is the subject's, and Silence the longest after which it has been seen to act in other cells.
+	ReactsWithin, Silence time.Duration
+	// Probed is true for a cell that has been run again, with a longer rest, for a LateWrite. One that comes again is teardown's doing.
+	Probed bool
+	// Stop is told what is about to be judged, and returns an error if judging has to end. It may be nil.
+	Stop func(check string) error
 	// Blank is the result of the cell before it has run.
 	Blank reports.Result
 }
 
-// Cell returns the result of a recorded cell, without its timeline.
-func Cell(spec Spec, cell *record.Cell) reports.Result {
-	j := &judgement{Spec: spec, record: cell, history: cell.History()}
-	result := spec.Blank
+// Judgement is the result of a cell, without its timeline.
+type Judgement struct {
+	reports.Result
+	// Causes are the writes that broke something, which the timeline has to show.
+	Causes []check.Cause
+	// LateWrite is how long after the steps' last rest the subject wrote in teardown, with no sign that teardown
+	// was the cause. The outcome is then error, and a run that waits that much longer can tell.
+	LateWrite time.Duration
+}
+
+// Cell judges a recorded cell.
+func Cell(spec Spec, cell *record.Cell) Judgement {
+	j := &judgement{Spec: spec, result: spec.Blank}
+	j.record = j.measureRests(cell)
+	j.history = j.record.History()
 	finished := j.steps()
 	j.invariants()
 	j.unexplainedWrites()
 	if finished {
-		result.Measurement = j.measure()
+		j.result.Measurement = j.measure()
 	}
 	if cell.SubjectEnded && len(j.failures) == 0 {
 		j.cannotTell(cell.Error)
@@ -48,11 +68,12 @@ func Cell(spec Spec, cell *record.Cell) reports.Result {
 	if cell.Scrubbed && len(j.failures) == 0 {
 		j.cannotTell("secrets were taken out of this record, and a failure may have gone with them")
 	}
-	j.conclude(&result, spec.namedGaps(), spec.Gaps)
-	if spec.Swept && result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
-		result.Outcome, result.Message = reports.Unsupported, "the fault met nothing in this run"
+	j.conclude(&j.result, spec.namedGaps(), spec.Gaps)
+	j.result.Message = cmp.Or(j.result.Message, j.unreached)
+	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
+		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
-	return Teardown(spec, cell, result)
+	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes})
 }
 
 // judgement is the work on one record.
@@ -61,6 +82,10 @@ type judgement struct {
 	record  *record.Cell
 	history *history.Cell
 	verdict
+	result reports.Result
+	causes []check.Cause
+	// unreached says that a precondition failed, if one did.
+	unreached string
 }
 
 func (s Spec) namedGaps() []matrix.Gap {
@@ -76,30 +101,12 @@ func (s Spec) isSubject(actor string) bool {
 	return slices.ContainsFunc(s.Processes, func(p *matrix.Process) bool { return p.Name == actor })
 }
 
-func (j *judgement) invariants() {
-	if len(j.record.Actors) == 0 {
-		return
-	}
-	for _, breach := range j.downtime(false) {
-		j.charge(staysUp, breach)
-	}
-	for _, invariant := range check.Invariants(j.Contract) {
-		for _, breach := range invariant.Judge(j.history) {
-			j.charge(invariant, breach)
+// exercised notes that a check of the subject's clauses has been made.
+func (j *judgement) exercised(clauses ...string) {
+	for _, clause := range clauses {
+		if j.owedBySubject(clause) && !slices.Contains(j.result.Exercised, clause) {
+			j.result.Exercised = append(j.result.Exercised, clause)
 		}
-	}
-}
-
-// charge holds a breach against whoever caused it.
-func (j *judgement) charge(invariant contract.Invariant, breach history.Breach) {
-	switch bySubject := j.isSubject(breach.Author); {
-	case breach.Author == history.Scenario && slices.Contains(j.Script.Breaks, invariant.Name):
-	case breach.Clause == "":
-		j.cannotTell(breach.Seen)
-	case bySubject && !j.owedBySubject(breach.Clause):
-		// The subject did another role's job, and badly. Its own fault is doing that job at all, which own-fields reports.
-	default:
-		j.add(check.BreachFailure(invariant, breach, j.Cell.Position), bySubject, cmp.Or(breach.Author, "a writer that bypassed the tap"))
 	}
 }
 

@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,18 +24,23 @@ func TestExpectations(t *testing.T) {
 		steps, lines list
 		want         string
 	}{
-		"eventually comes true":        {list{create, getsReady}, list{made, next, ready, next}, "passed"},
-		"the subject does nothing":     {list{create, getsReady}, list{made, next}, "failed / KEEP ready: found 0; Thing a: status.ready is absent, not true"},
-		"true only for a moment":       {list{create, getsReady}, list{made, next, ready, next, notReady}, "failed / KEEP ready: it was so for a moment, and then found 0; Thing a: status.ready is false, not true"},
-		"a later action may undo it":   {list{create, getsReady, `{delete: {kind: Thing, name: a}}`}, list{made, next, ready, next, `scenario Thing a gone`, next}, "passed"},
-		"never holds":                  {list{create, neverBad}, list{made, next, ready, next}, "passed"},
-		"never sees a moment":          {list{create, neverBad}, list{made, next, bad, notBad}, "failed / KEEP good: found 1; Thing a"},
-		"holds from its first state":   {list{thingStays}, list{made}, "failed / KEEP stays: found 0"},
-		"too many":                     {list{create, thingStays}, list{made, next, `scenario Thing b {}`}, "failed / KEEP stays: found 2; Thing a; Thing b"},
-		"or more":                      {list{create, `{holds: {kind: Thing, count: 1, orMore: true}}`}, list{made, next, `scenario Thing b {}`, next}, "passed"},
-		"where is false":               {list{create, `{eventually: {kind: Thing, where: "has(object.status)", count: 1}}`}, list{made, next}, "failed / KEEP step-2: found 0; Thing a: the where condition is false"},
-		"now is the record's":          {list{create, `{holds: {kind: Thing, where: "now == '2026-01-01T12:00:00Z'", count: 1}}`}, list{made, next, next}, "passed"},
-		"where cannot be evaluated":    {list{create, `{never: {kind: Thing, where: object.status.bad}}`}, list{made, next}, `error / step-2 (one.yaml:1): on Thing a: where "object.status.bad": no such key: status`},
+		"eventually comes true":         {list{create, getsReady}, list{made, next, ready, next}, "passed"},
+		"the subject does nothing":      {list{create, getsReady}, list{made, next}, "failed / KEEP ready: found 0; Thing a: status.ready is absent, not true"},
+		"true only for a moment":        {list{create, getsReady}, list{made, next, ready, next, notReady}, "failed / KEEP ready: it was so for a moment, and then found 0; Thing a: status.ready is false, not true"},
+		"a later action may undo it":    {list{create, getsReady, `{delete: {kind: Thing, name: a}}`}, list{made, next, ready, next, `scenario Thing a gone`, next}, "passed"},
+		"never holds":                   {list{create, neverBad}, list{made, next, ready, next}, "passed"},
+		"never sees a moment":           {list{create, neverBad}, list{made, next, bad, notBad}, "failed / KEEP good: found 1; Thing a"},
+		"holds from its first state":    {list{thingStays}, list{made}, "failed / KEEP stays: found 0"},
+		"too many":                      {list{create, thingStays}, list{made, next, `scenario Thing b {}`}, "failed / KEEP stays: found 2; Thing a; Thing b"},
+		"or more":                       {list{create, `{holds: {kind: Thing, count: 1, orMore: true}}`}, list{made, next, `scenario Thing b {}`, next}, "passed"},
+		"where is false":                {list{create, `{eventually: {kind: Thing, where: "has(object.status)", count: 1}}`}, list{made, next}, "failed / KEEP step-2: found 0; Thing a: the where condition is false"},
+		"now is the record's":           {list{create, `{holds: {kind: Thing, where: "now == '2026-01-01T12:00:00Z'", count: 1}}`}, list{made, next, next}, "passed"},
+		"where cannot be evaluated":     {list{create, `{never: {kind: Thing, where: object.status.bad}}`}, list{made, next}, `error / step-2 (one.yaml:1): on Thing a: where "object.status.bad": no such key: status`},
+		"never, broken in a later step": {list{create, neverBad, getsReady}, list{made, next, next, bad, ready, next}, "failed / KEEP good: found 1; Thing a"},
+		"unless that waits for a timer": {list{create, neverBad, strings.Replace(getsReady, "count", "after: 1s, count", 1)}, list{made, next, next, bad, ready, next}, "passed"},
+		"or an action comes between":    {list{create, neverBad, `{patch: {kind: Thing, name: a, merge: {spec: {size: 1}}}}`}, list{made, next, next, next, bad}, "passed"},
+		"never, broken while a later step fails": {list{create, neverBad, getsReady}, list{made, next, next, bad},
+			"failed / KEEP ready: found 0; Thing a: status.ready is absent, not true / KEEP good: found 1; Thing a"},
 		"the steps stop for no reason": {list{create, neverBad, getsReady}, list{made, next}, "error / the steps stopped early, though each that ran held"},
 	} {
 		NewWithT(t).Expect(recorded(t, test.steps, test.lines...).summary()).To(Equal(test.want), name)
@@ -49,6 +55,7 @@ func TestASavedObjectIsNotItsSuccessor(t *testing.T) {
 
 func TestAnswers(t *testing.T) {
 	resource := schema.GroupResource{Resource: "things"}
+	forbidden := apierrors.NewForbidden(resource, "a", errors.New(`User "ann" cannot create resource "things"`))
 	invalid := apierrors.NewInvalid(schema.GroupKind{Kind: "Thing"}, "a", field.ErrorList{field.Required(field.NewPath("spec"), "")})
 	for name, test := range map[string]struct {
 		keys     string
@@ -56,16 +63,18 @@ func TestAnswers(t *testing.T) {
 		warnings list
 		want     string
 	}{
-		"rejected":                  {"expect: Rejected, saying: Required", invalid, nil, "passed"},
-		"not rejected":              {"expect: Rejected", nil, nil, "failed / SCHEMA write: it was accepted"},
-		"rejected in other words":   {"expect: Rejected, saying: immutable", invalid, nil, "failed / SCHEMA write: it said: " + invalid.Error()},
-		"rejected for a typo":       {"expect: Rejected", apierrors.NewBadRequest("strict decoding error"), nil, "error / write (one.yaml:1): the step's write failed: strict decoding error"},
-		"no answer is no rejection": {"expect: Rejected", errors.New("EOF"), nil, "error / write (one.yaml:1): the step's write failed: EOF"},
-		"not accepted":              {"expect: Accepted", invalid, nil, "failed / SCHEMA write: it was rejected: " + invalid.Error()},
-		"warned":                    {"expect: Warned, saying: old", nil, list{"too old"}, "passed"},
-		"not warned":                {"expect: Warned", nil, nil, "failed / SCHEMA write: it drew none"},
-		"warned after all":          {"expect: NotWarned", nil, list{"too old"}, "failed / SCHEMA write: it drew too old"},
-		"optional":                  {"optional: true", apierrors.NewAlreadyExists(resource, "a"), nil, "passed"},
+		"rejected":                    {"expect: Rejected, saying: Required", invalid, nil, "passed"},
+		"not rejected":                {"expect: Rejected", nil, nil, "failed / SCHEMA write: it was accepted"},
+		"rejected in other words":     {"expect: Rejected, saying: immutable", invalid, nil, "failed / SCHEMA write: it said: " + invalid.Error()},
+		"rejected for a typo":         {"expect: Rejected", apierrors.NewBadRequest("strict decoding error"), nil, "error / write (one.yaml:1): the step's write failed: strict decoding error"},
+		"no answer is no rejection":   {"expect: Rejected", errors.New("EOF"), nil, "error / write (one.yaml:1): the step's write failed: EOF"},
+		"rejected for want of rights": {"expect: Rejected", forbidden, nil, "error / write (one.yaml:1): the write was refused, but perhaps not for the reason that the step means; if it was, say so with saying: " + forbidden.Error()},
+		"which the step means":        {"expect: Rejected, saying: cannot create", forbidden, nil, "passed"},
+		"not accepted":                {"expect: Accepted", invalid, nil, "failed / SCHEMA write: it was rejected: " + invalid.Error()},
+		"warned":                      {"expect: Warned, saying: old", nil, list{"too old"}, "passed"},
+		"not warned":                  {"expect: Warned", nil, nil, "failed / SCHEMA write: it drew none"},
+		"warned after all":            {"expect: NotWarned", nil, list{"too old"}, "failed / SCHEMA write: it drew too old"},
+		"optional":                    {"optional: true", apierrors.NewAlreadyExists(resource, "a"), nil, "passed"},
 	} {
 		e := recorded(t, list{`{name: write, clause: SCHEMA, create: {object: {kind: Thing, metadata: {name: a}}}, ` + test.keys + `}`, neverBad}, next, next)
 		e.OwnCRDs, e.Steps[0].Answer = true, record.NewAnswer(test.err, test.warnings)
@@ -111,7 +120,7 @@ func TestWhatTheRecordSaysBesideTheHistory(t *testing.T) {
 	}{
 		"an exit":                       {process(record.Process{Exit: "code 1", Tail: "bye"}), "failed / UP stays-up: keeper ended (code 1). Its last output:\nbye"},
 		"an exit in teardown":           {process(record.Process{Exit: "code 1", InTeardown: true}), "failed / UP stays-up: during teardown, keeper ended (code 1). Its last output:\n"},
-		"an exit in an outage":          {process(record.Process{Exit: "code 1", InTeardown: true, Outage: "etcd died"}), "error / etcd died, and during teardown, keeper ended (code 1). Its last output:\n"},
+		"an exit in an outage":          {process(record.Process{Exit: "code 1", InTeardown: true, Outage: "etcd died"}), "error / during teardown, etcd died, and keeper ended (code 1). Its last output:\n"},
 		"an exit for a full disk":       {process(record.Process{Exit: "code 1", MachineFault: "no space"}), "error / this machine may be at fault (no space): keeper ended (code 1). Its last output:\n"},
 		"a panic":                       {process(record.Process{Panics: list{"panic: oops"}}), `failed / UP stays-up: keeper logged "panic: oops"`},
 		"another cell's panic":          {process(record.Process{Panics: list{"panic: fp00000002"}}), "passed"},

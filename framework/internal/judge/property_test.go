@@ -35,7 +35,10 @@ func TestAForbiddenStateAnywhereInTheWindowNeverPasses(t *testing.T) {
 		lines := lawful(random)
 		g.Expect(inWindow(t, lines).summary()).To(Equal("passed"), "seed %d", seed)
 		lines = slices.Insert(lines, random.IntN(len(lines)+1), bad, notBad)
-		g.Expect(inWindow(t, lines).summary()).To(Equal("failed / KEEP good: found 1; Thing a"), "seed %d", seed)
+		// The check's own wait may end anywhere: it holds until the cell does.
+		lines = slices.Insert(lines, random.IntN(len(lines)+1), next)
+		e := recorded(t, list{create, neverBad}, append(list{made, next}, lines...)...)
+		g.Expect(e.summary()).To(Equal("failed / KEEP good: found 1; Thing a"), "seed %d", seed)
 	})
 }
 
@@ -59,6 +62,6 @@ func TestASavedRecordGetsTheSameResult(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		loaded, err := record.Unmarshal(text)
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(Cell(e.Spec, loaded)).To(And(Equal(e.result()), Not(HaveField("Outcome", reports.Error))), "seed %d", seed)
+		g.Expect(Cell(e.Spec, loaded).Result).To(And(Equal(e.result()), Not(HaveField("Outcome", reports.Error))), "seed %d", seed)
 	})
 }

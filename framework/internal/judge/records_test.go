@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/internal/historytest"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -76,7 +78,7 @@ func recorded(t *testing.T, steps []string, lines ...string) example {
 	g := NewWithT(t)
 	definition, err := matrix.ParseContract(matrix.File{Name: "contract.yaml", Text: []byte(demoContract)})
 	g.Expect(err).NotTo(HaveOccurred())
-	text := `{apiVersion: fleetproof/v1, kind: Scenario, id: demo/one, title: One, clauses: [KEEP, NICE, HELP, SCHEMA], fakes: {helper: {}}, steps: [` + strings.Join(steps, ", ") + `]}`
+	text := `{apiVersion: fleetproof/v1, kind: Scenario, id: demo/one, title: One, clauses: [KEEP, NICE, RULE, HELP, SCHEMA], fakes: {helper: {}}, steps: [` + strings.Join(steps, ", ") + `]}`
 	scenarios, err := matrix.AddScenarios(matrix.File{Name: "one.yaml", Text: []byte(text)}, definition)
 	g.Expect(err).NotTo(HaveOccurred())
 	cell := scenarios[0].Cells[0]
@@ -88,7 +90,8 @@ func recorded(t *testing.T, steps []string, lines ...string) example {
 		hub.Versions[i].Author = strings.Replace(hub.Versions[i].Author, "helper", history.FakeName("helper"), 1)
 	}
 	e := example{
-		Spec{Contract: &contract.Contract{Contract: definition}, Cell: cell, Script: script, Processes: []*matrix.Process{{Name: "keeper", Roles: []string{"keeper"}}}},
+		Spec{Contract: &contract.Contract{Contract: definition}, Cell: cell, Script: script, Schemas: func(string) *match.Schema { return nil },
+			Processes: []*matrix.Process{{Name: "keeper", Roles: []string{"keeper"}}}},
 		&record.Cell{
 			Began: historytest.Now, Actors: map[string][]string{"keeper": {"keeper"}, history.FakeName("helper"): {"helper"}},
 			Clusters: []record.Cluster{{Place: matrix.Hub, Versions: hub.Versions, Rests: hub.Rests}},
@@ -111,10 +114,12 @@ func recorded(t *testing.T, steps []string, lines ...string) example {
 			e.Steps, from = append(e.Steps, step), reached
 		}
 	}
+	// As when a check stops the steps.
+	e.End = cmp.Or(e.End, mark(reached))
 	return e
 }
 
-func (e example) result() reports.Result { return Cell(e.Spec, e.Cell) }
+func (e example) result() reports.Result { return Cell(e.Spec, e.Cell).Result }
 
 // summary gives the outcome, each failure as CLAUSE check: seen, and the message.
 func (e example) summary() string {

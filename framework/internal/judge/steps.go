@@ -12,33 +12,33 @@ import (
 
 // steps judges each step in turn, as far as the first that did not hold. It reports whether all ran and held.
 func (j *judgement) steps() bool {
-	for _, step := range j.record.Steps {
+	for i, step := range j.record.Steps {
 		if failures, err := j.step(step); !j.held(step, failures, err) {
+			j.unmade(i + 1)
+			// The steps before it have their promises to keep all the same.
+			if len(failures) > 0 && j.record.End != nil && i+1 == len(j.record.Steps) {
+				j.untilTheEnd(j.record.Steps[:i+1], 1)
+			}
 			return false
 		}
 	}
 	switch {
 	case j.record.SubjectEnded:
 		// The invariant stays-up reports it.
-		return false
 	case j.record.Error != "":
 		j.cannotTell(j.record.Error)
-		return false
 	case j.record.End == nil || len(j.record.Steps) != len(j.Script.Steps):
 		j.cannotTell("the steps stopped early, though each that ran held")
-		return false
+	default:
+		return j.untilTheEnd(j.record.Steps, 0) && j.faultsHit()
 	}
-	return j.stillTrue() && j.faultsHit()
-}
-
-func (j *judgement) held(step record.Step, failures []reports.Failure, err error) bool {
-	if err != nil {
-		j.cannotTell(fmt.Sprintf("%s (%s): %v", step.Name, step.Position, err))
+	// The last step that began may not have ended.
+	made := len(j.record.Steps)
+	if made > 0 && j.record.Steps[made-1].Ended == nil {
+		made--
 	}
-	for _, failure := range failures {
-		j.add(failure, j.owedBySubject(failure.Clause), "a fake")
-	}
-	return err == nil && len(failures) == 0
+	j.unmade(made)
+	return false
 }
 
 func (j *judgement) step(step record.Step) (failures []reports.Failure, err error) {
@@ -56,7 +56,7 @@ func (j *judgement) step(step record.Step) (failures []reports.Failure, err erro
 		failure = check.StepFailure(step.Step, step.Awaited, "it made none")
 	case step.Converge != nil:
 		for _, breach := range j.Contract.Convergence.Judge(j.record.HistoryUntil(step.Ended)) {
-			failures = append(failures, check.BreachFailure(j.Contract.Convergence, breach, step.Position))
+			failures = append(failures, check.BreachFailure(check.FromGo(j.Contract.Convergence), breach, step.Position))
 		}
 	}
 	return append(failures, listOf(failure)...), err
@@ -71,7 +71,7 @@ func listOf(failure *reports.Failure) []reports.Failure {
 
 // seek looks for a state between two revisions in which a step's expectation has the given truth.
 func (j *judgement) seek(step record.Step, from, until uint64, truth bool) (*check.Expectation, bool, error) {
-	expectation := check.NewExpectation(j.Contract.Contract, j.Script, step, from)
+	expectation := check.NewExpectation(j.Contract.Contract, j.Schemas, j.Script, step, from)
 	versions := j.record.Clusters[matrix.MembersFor(step.Cluster)].Versions
 	found, err := expectation.Seek(record.OfKind(versions, expectation.Target.Kind, max(from, until)), truth)
 	return expectation, found, err
@@ -82,6 +82,7 @@ func (j *judgement) always(step record.Step, until uint64) (*reports.Failure, er
 	if !broken || err != nil {
 		return nil, err
 	}
+	j.causes = append(j.causes, check.Cause{Cluster: matrix.MembersFor(step.Cluster), Revision: expectation.At})
 	return check.StepFailure(step.Step, expectation.Expected("at every moment"), expectation.Seen()), nil
 }
 
@@ -93,18 +94,42 @@ func (j *judgement) sometime(step record.Step, from, until uint64, when, prefix 
 	return check.StepFailure(step.Step, expectation.Expected(when), prefix+expectation.Seen()), nil
 }
 
-// stillTrue keeps a state that the subject only passed through from counting as where it ended.
-func (j *judgement) stillTrue() bool {
-	for _, step := range afterLastAction(j.record.Steps) {
-		if step.Eventually == nil {
-			continue
+// untilTheEnd holds the checks after the last action to all that was seen until the cell ended, leaving out the last few steps.
+// A state that the subject only passed through is not where it ended, and what must not happen must not happen later either.
+func (j *judgement) untilTheEnd(steps []record.Step, leftOut int) bool {
+	last := afterLastAction(steps)
+	for i, step := range last[:max(len(last)-leftOut, 0)] {
+		var failure *reports.Failure
+		var err error
+		// Whatever a timer brings about, earlier checks did not mean to forbid.
+		later := j.Script.Steps[len(steps)-len(last)+i+1:]
+		timer := slices.ContainsFunc(later, waitsForTimer) || (j.Cell.Needs.Timer != "" && slices.ContainsFunc(later, matrix.Step.Checks))
+		end := j.lastRevision(step)
+		switch {
+		case step.Eventually != nil:
+			failure, err = j.sometime(step, end, end, "in the end", "it was so for a moment, and then ")
+			if failure != nil && leftOut > 0 {
+				// The steps stopped short of the end, where it might have been true again.
+				j.unmadeCheck(step.Name, step.Clause)
+				continue
+			}
+		case (step.Holds != nil || step.Never != nil) && !timer:
+			failure, err = j.always(step, end)
 		}
-		end := j.record.End.Revisions[matrix.MembersFor(step.Cluster)]
-		if failure, err := j.sometime(step, end, end, "in the end", "it was so for a moment, and then "); !j.held(step, listOf(failure), err) {
+		if !j.held(step, listOf(failure), err) {
 			return false
 		}
 	}
 	return true
+}
+
+func (j *judgement) lastRevision(step record.Step) uint64 {
+	cluster := matrix.MembersFor(step.Cluster)
+	end := j.record.End.Revisions[cluster]
+	if versions := j.record.Clusters[cluster].Versions; len(versions) > 0 {
+		return max(end, versions[len(versions)-1].Revision)
+	}
+	return end
 }
 
 func afterLastAction(steps []record.Step) []record.Step {

@@ -6,21 +6,36 @@ import (
 	"slices"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-// staysUp is judged on the processes of a record, and not on its history.
-var staysUp = contract.Invariant{Name: contract.StaysUp, Expected: "the subject neither exits nor logs a panic"}
+// staysUp is judged on the processes of a record: those from before teardown, or those from during it.
+func staysUp(c *contract.Contract, inTeardown bool) check.Invariant {
+	invariant := check.Invariant{Name: contract.StaysUp, Expected: "the subject neither exits nor logs a panic"}
+	for _, role := range c.Roles {
+		if role.StaysUp != "" {
+			invariant.Clauses = append(invariant.Clauses, role.StaysUp)
+		}
+	}
+	invariant.Judge = func(in check.Input, report func(check.Breach) bool) check.Coverage {
+		for _, breach := range downtime(c, in.Record, inTeardown) {
+			report(check.Breach{Breach: breach})
+		}
+		return check.Coverage{Exercised: true}
+	}
+	return invariant
+}
 
-// downtime returns the exits and panics from before teardown, or those from during it.
-func (j *judgement) downtime(inTeardown bool) (breaches []history.Breach) {
+func downtime(c *contract.Contract, cell *record.Cell, inTeardown bool) (breaches []history.Breach) {
 	// A panic that names another cell's object is that cell's alone. Any other is every cell's.
-	ofAnother := func(line string) bool { return slices.Contains(j.record.Others, matrix.TokenOf("", line)) }
-	for _, process := range j.record.Processes {
+	ofAnother := func(line string) bool { return slices.Contains(cell.Others, matrix.TokenOf("", line)) }
+	for _, process := range cell.Processes {
 		breach := history.Breach{Author: process.Name}
-		for _, role := range j.record.Actors[process.Name] {
-			breach.Clause = cmp.Or(breach.Clause, j.Contract.Role(role).StaysUp)
+		for _, role := range cell.Actors[process.Name] {
+			breach.Clause = cmp.Or(breach.Clause, c.Role(role).StaysUp)
 		}
 		switch panics := slices.DeleteFunc(slices.Clone(process.Panics), ofAnother); {
 		case process.InTeardown != inTeardown:
@@ -36,9 +51,6 @@ func (j *judgement) downtime(inTeardown bool) (breaches []history.Breach) {
 			breach.Clause, breach.Seen = "", fmt.Sprintf("cannot tell whether %s stayed up: %s", process.Name, process.Unknown)
 		default:
 			continue
-		}
-		if inTeardown {
-			breach.Seen = "during teardown, " + breach.Seen
 		}
 		if process.Outage != "" && breach.Clause != "" {
 			breach.Clause, breach.Seen = "", process.Outage+", and "+breach.Seen

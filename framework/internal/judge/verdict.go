@@ -10,6 +10,9 @@ import (
 	"github.com/fleetproof/fleetproof/reports"
 )
 
+// maxShown is how many failures of one sort, and how many errors, a result gives.
+const maxShown = 5
+
 // verdict collects what is held against the subject, and what keeps the harness from telling.
 type verdict struct {
 	failures []reports.Failure
@@ -33,7 +36,6 @@ func (v *verdict) add(failure reports.Failure, bySubject bool, culprit string) {
 
 // conclude is strict about gaps: each failure must be one that a gap describes, and each gap that names the cell must be seen.
 func (v *verdict) conclude(result *reports.Result, named, all []matrix.Gap) {
-	const maxShown = 5
 	result.Message = strings.Join(v.errors[:min(len(v.errors), maxShown)], "\n")
 	if v.brokenByOthers {
 		result.Outcome = reports.Error

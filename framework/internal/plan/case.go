@@ -9,7 +9,6 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
-	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
@@ -139,7 +138,7 @@ func (c *Case) chooseFakes() error {
 }
 
 func (c *Case) checkScript() error {
-	var errs []error
+	errs := []error{contract.CheckSteps(c.Contract, c.Script, c.Plan.schemas(c.Contract))}
 	for _, name := range c.Script.Breaks {
 		errs = append(errs, c.Cell.Position.Known("invariant", name, contract.InvariantNames(c.Contract)))
 	}
@@ -150,13 +149,6 @@ func (c *Case) checkScript() error {
 		if step.Tell != nil {
 			_, err := c.ParseMessage(step)
 			errs = append(errs, err)
-		}
-		if expectation := step.Expectation(); expectation != nil {
-			if _, version := contract.FindCRD(c.Contract.CRDs, c.Contract.Kind(expectation.Target.Kind)); version != nil {
-				if err := match.Possible(expectation.Match, expectation.Where, version.Schema.OpenAPIV3Schema); err != nil {
-					errs = append(errs, step.Position.Errorf("%w", err))
-				}
-			}
 		}
 		if step.Converge != nil && c.Contract.Convergence.Judge == nil {
 			errs = append(errs, step.Position.Errorf("contract %s does not say what it is to converge", c.Contract.Name))

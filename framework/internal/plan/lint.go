@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -15,7 +16,7 @@ import (
 func LintCell(definition *contract.Contract, cell *matrix.Cell) error {
 	p := newPlan(Options{Subject: subject.Subject{Subject: &matrix.Subject{}}})
 	_, err := p.Case(definition, cell)
-	return err
+	return cmp.Or(contract.CheckFields(definition, p.schemas(definition)), err)
 }
 
 // LintSubject reports what is wrong with a subject on any machine, so it looks for no file and reads no environment variable.

@@ -19,6 +19,9 @@ func (p *Plan) readManifests() error {
 	var errs []error
 	read := func(manifests matrix.Manifests, at matrix.Position) []manifest.Object {
 		objects, err := subject.ReadManifests(p.Subject, manifests, at)
+		for _, object := range objects {
+			p.Scrubber.Learn(object.Object)
+		}
 		errs = append(errs, err)
 		return objects
 	}

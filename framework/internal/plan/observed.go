@@ -18,16 +18,16 @@ type Observed struct {
 	version  string
 	clusters []string
 	// digests holds, for each contract, the digest of its CRDs as the clusters served them.
-	digests map[string]string
-	access  map[string]reports.Access
-	remarks []string
+	digests           map[string]string
+	access            map[string]reports.Access
+	remarks, warnings []string
 }
 
 // Remark adds sentences about the subject that bear on no verdict.
 func (o *Observed) Remark(texts ...string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.remarks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.remarks, texts))))
+	o.remarks = union(o.remarks, texts)
 }
 
 // NoteClusters records the clusters that are ready for a contract, the hub first. The digest is that
@@ -41,19 +41,24 @@ func (o *Observed) NoteClusters(name string, names []string, version, digest str
 	o.version, o.digests[name] = version, digest
 }
 
-// NoteAccess records a process's rights, and returns the function that records each refusal.
-func (o *Observed) NoteAccess(spec *matrix.Process) func(request string) {
-	add := func(requests ...string) {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		forbidden := slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.access[spec.Name].Forbidden, requests))))
-		o.access[spec.Name] = reports.Access{Process: spec.Name, ServiceAccount: spec.ServiceAccount, Forbidden: forbidden}
-	}
-	add()
-	if spec.ServiceAccount == "" {
-		return nil
-	}
-	return func(request string) { add(request) }
+// Warn adds sentences about the contract and subject files.
+func (o *Observed) Warn(texts ...string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.warnings = union(o.warnings, texts)
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// NoteAccess adds to what is known of a process's rights, refusals and writes to other kinds.
+func (o *Observed) NoteAccess(more reports.Access) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	known := o.access[more.Process]
+	more.Forbidden, more.OtherWrites = union(known.Forbidden, more.Forbidden), union(known.OtherWrites, more.OtherWrites)
+	o.access[more.Process] = more
 }
 
 // Refusals is a sentence about what a process has been forbidden, or empty.
@@ -70,7 +75,7 @@ func (o *Observed) describe(report *reports.Report) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	report.Run.KubernetesVersion, report.Run.Clusters, report.Subject.Access = o.version, slices.Clone(o.clusters), nil
-	report.Subject.Remarks = o.remarks
+	report.Subject.Remarks, report.Run.Warnings = o.remarks, o.warnings
 	for _, name := range slices.Sorted(maps.Keys(o.access)) {
 		report.Subject.Access = append(report.Subject.Access, o.access[name])
 	}
@@ -82,12 +87,10 @@ func (o *Observed) describe(report *reports.Report) {
 // Learn adds to the plan what another process saw while it ran the same plan.
 func (p *Plan) Learn(report *reports.Report) {
 	for _, access := range report.Subject.Access {
-		note := p.Observed.NoteAccess(&matrix.Process{Name: access.Process, ServiceAccount: access.ServiceAccount})
-		for _, request := range access.Forbidden {
-			note(request)
-		}
+		p.Observed.NoteAccess(access)
 	}
 	p.Observed.Remark(report.Subject.Remarks...)
+	p.Observed.Warn(report.Run.Warnings...)
 	p.Observed.mu.Lock()
 	defer p.Observed.mu.Unlock()
 	if p.Observed.version = cmp.Or(p.Observed.version, report.Run.KubernetesVersion); len(report.Run.Clusters) > len(p.Observed.clusters) {

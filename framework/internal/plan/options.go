@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"io"
+
 	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
@@ -37,6 +39,8 @@ type Options struct {
 	Debugger *debug.Debugger
 	// Out is the folder for results and evidence. Empty keeps nothing.
 	Out string
+	// Progress, if set, is told of whatever takes over ten seconds, and of cells that run again.
+	Progress io.Writer
 	// Command returns the command that runs one cell, or for "" the whole run.
 	Command func(cell string) string
 }

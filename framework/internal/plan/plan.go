@@ -32,9 +32,10 @@ type Plan struct {
 	Members map[*contract.Contract]int
 	// Manifests holds those of each process, by its name.
 	Manifests map[string]ProcessManifests
-	Scrubber  scrub.Scrubber
-	// Quota and Observed are the only parts that change once the run has begun.
+	Scrubber  *scrub.Scrubber
+	// Quota, Timing, Observed and the Scrubber are the only parts that change once the run has begun.
 	Quota    ClusterQuota
+	Timing   Timing
 	Observed Observed
 
 	described reports.Subject
@@ -42,6 +43,9 @@ type Plan struct {
 	setup     []manifest.Object
 	started   time.Time
 }
+
+// maxSteps bounds those of all cases together, each of which is kept in memory.
+const maxSteps = 500_000
 
 func newPlan(options Options) *Plan {
 	options.Topology = cmp.Or(options.Topology, matrix.DefaultTopology())
@@ -84,6 +88,12 @@ func New(options Options) (*Plan, error) {
 	if err := cmp.Or(errors.Join(describing.Wait(), errs), choosing); err != nil {
 		return nil, err
 	}
+	p.described.Config = subject.Config(p.Subject, p.Scrubber)
+	p.Observed.Warn(p.Subject.Warnings...)
+	for definition := range p.CRDs {
+		p.Observed.Warn(definition.Warnings...)
+	}
+	p.Observed.Warn(stepWarnings(p.Cases)...)
 	return p, nil
 }
 
@@ -101,6 +111,9 @@ func (p *Plan) chooseCases() (err error) {
 		if err != nil {
 			return err
 		}
+		if err := contract.CheckFields(definition, p.schemas(definition)); err != nil {
+			return err
+		}
 		applicable = append(applicable, p.outlines(definition)...)
 	}
 	if err := checkGaps(p.Subject.KnownGaps, applicable); err != nil {
@@ -109,9 +122,13 @@ func (p *Plan) chooseCases() (err error) {
 	if p.Cases, err = p.filter(applicable); err != nil {
 		return err
 	}
+	var steps int
 	for _, c := range p.Cases {
 		if err := c.complete(); err != nil {
 			return err
+		}
+		if steps += len(c.Script.Steps); steps > maxSteps {
+			return c.Cell.Position.Errorf("with this scenario the run has more than %d steps; choose fewer cells", maxSteps)
 		}
 	}
 	return p.schedule()
@@ -206,3 +223,8 @@ func checkGaps(gaps []matrix.Gap, cases []*Case) error {
 
 // NewClusterTime is added to the time for which actors may stay busy, in a cell that brings up clusters.
 const NewClusterTime = 5 * time.Minute
+
+// schemas knows the custom kinds. Those that are built in can be checked only once an API server describes them.
+func (p *Plan) schemas(definition *contract.Contract) contract.Schemas {
+	return contract.SchemasIn(definition, slices.Concat(definition.CRDs, p.CRDs[definition]))
+}

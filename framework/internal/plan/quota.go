@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/fleetproof/fleetproof/framework/history"
-	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
 
 // ErrClusterLimit ends a run before a cell that could take the subject past Options.MaxClusters.
@@ -33,22 +32,36 @@ func (q *ClusterQuota) Reserve(cases []*Case) error {
 	return nil
 }
 
-// Spend adds any clusters that the subject was seen to build beyond a case's reservation. An attempt that failed may
-// have cost as much as one that did not, so only a random sequence, which reserves the most that it could build, gets any back.
-func (q *ClusterQuota) Spend(c *Case, cell *record.Cell) {
+// Take asks for one cluster beyond what was reserved, and reports whether the limit allows it.
+func (q *ClusterQuota) Take() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	allowed := q.limit == nil || q.used < *q.limit
+	if allowed {
+		q.used++
+	}
+	return allowed
+}
+
+// Spend corrects what a batch has taken by the clusters in its history. An attempt that failed may have cost as
+// much as one that did not, so only a random sequence, which reserves the most that it could build, gets any back.
+func (q *ClusterQuota) Spend(c *Case, taken int, hub []history.Version) {
 	var built int
-	for _, version := range cell.Clusters[0].Versions {
-		if version.Change == history.Created && slices.ContainsFunc(cell.Actors[version.Author], func(role string) bool {
-			return c.Contract.Role(role).Builds == version.Kind && c.Player(role) != nil
-		}) {
+	for _, version := range hub {
+		if version.Change == history.Created && c.BuildsWith(version.Author, version.Kind) {
 			built++
 		}
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if built > c.Builds || c.Cell.Drafted {
-		q.used += built - c.Builds
+	if built > taken || c.Cell.Drafted {
+		q.used += built - taken
 	}
+}
+
+// BuildsWith reports whether each object of a kind that an actor creates stands for a real cluster.
+func (c *Case) BuildsWith(actor, kind string) bool {
+	return kind != "" && slices.ContainsFunc(c.Actors()[actor], func(role string) bool { return c.Contract.Role(role).Builds == kind && c.Player(role) != nil })
 }
 
 // Builds is how many clusters the subject builds in those of the cases that can run.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -13,7 +14,7 @@ import (
 // Report returns the report of a run in which no cell has run yet.
 func (p *Plan) Report() *reports.Report {
 	report := &reports.Report{Subject: p.described, Run: reports.Run{
-		HarnessVersion: Version(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
+		HarnessVersion: Version(), HarnessCommit: Commit(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
 		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults,
 		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
 		Debug: p.Debugger != nil || p.Repeat > 1,
@@ -35,6 +36,7 @@ func (p *Plan) Report() *reports.Report {
 		for _, clause := range definition.Clauses {
 			entry.Clauses = append(entry.Clauses, reports.Clause{ID: clause.ID, Role: clause.Role, Level: clause.Level, Source: clause.Source, Text: clause.Text})
 		}
+		entry.Invariants = contract.DescribeInvariants(definition)
 		report.Contracts = append(report.Contracts, entry)
 	}
 	for _, c := range p.Listed {
@@ -54,7 +56,6 @@ func (p *Plan) commandFor(cell string) string {
 
 // Version is the version of the fleetproof module in this program, or "devel" when the build has none.
 func Version() string {
-	const module = "github.com/fleetproof/fleetproof"
 	if build, known := debug.ReadBuildInfo(); known {
 		for _, candidate := range append(build.Deps, &build.Main) {
 			if candidate.Path == module && strings.HasPrefix(candidate.Version, "v") {
@@ -64,3 +65,24 @@ func Version() string {
 	}
 	return "devel"
 }
+
+// commit is set by the Makefile, because go test records none.
+var commit string
+
+// Commit is the one that fleetproof was built from, or "" when the build does not say. A module's version names its own.
+func Commit() string {
+	build, known := debug.ReadBuildInfo()
+	if !known || build.Main.Path != module {
+		return commit
+	}
+	settings := map[string]string{}
+	for _, setting := range build.Settings {
+		settings[setting.Key] = setting.Value
+	}
+	if settings["vcs.modified"] == "true" {
+		return settings["vcs.revision"] + "-dirty"
+	}
+	return cmp.Or(settings["vcs.revision"], commit)
+}
+
+const module = "github.com/fleetproof/fleetproof"

@@ -12,15 +12,20 @@ import (
 // Marshal returns the record as JSON, for tests to load. No command reads it, so it is not a released format.
 func (c *Cell) Marshal() ([]byte, error) {
 	saved := *c
-	saved.Clusters = slices.Clone(c.Clusters)
-	for n := range saved.Clusters {
-		versions := slices.Clone(c.Clusters[n].Versions)
-		for i := range versions {
-			versions[i].Previous = nil
-		}
-		saved.Clusters[n].Versions = versions
-	}
+	saved.Clusters, saved.Teardown = withoutPrevious(c.Clusters), withoutPrevious(c.Teardown)
 	return json.Marshal(saved)
+}
+
+// withoutPrevious halves the size of a history, as each version's Previous is an earlier one's Object.
+func withoutPrevious(clusters []Cluster) []Cluster {
+	clusters = slices.Clone(clusters)
+	for n := range clusters {
+		clusters[n].Versions = slices.Clone(clusters[n].Versions)
+		for i := range clusters[n].Versions {
+			clusters[n].Versions[i].Previous = nil
+		}
+	}
+	return clusters
 }
 
 // Unmarshal reads what Marshal wrote. Whole numbers stay int64, as CEL tells them from floats.
@@ -29,7 +34,7 @@ func Unmarshal(text []byte) (*Cell, error) {
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(text, cell); err != nil {
 		return nil, err
 	}
-	for _, cluster := range cell.Clusters {
+	for _, cluster := range slices.Concat(cell.Clusters, cell.Teardown) {
 		latest := map[types.UID]*unstructured.Unstructured{}
 		for i := range cluster.Versions {
 			version := &cluster.Versions[i]

@@ -15,7 +15,8 @@ const Teardown = "teardown"
 
 // Cell is the record of one run of one cell.
 type Cell struct {
-	Began time.Time
+	// Taken is when the history was read for judging, and TeardownBegan when teardown first deleted anything.
+	Began, Taken, TeardownBegan time.Time
 	// Token is in the name of each of the cell's objects, and Others holds the tokens of the cells that ran
 	// at the same time. Both are empty for a cell that ran alone.
 	Token  string
@@ -34,11 +35,17 @@ type Cell struct {
 	Error        string
 	SubjectEnded bool
 	Faults       []Fault
+	// Rests are the silences that the steps took for rest, in the order of each cluster's Rests.
+	Rests []Silence
+	// Silences are all that were long enough to look like rest by the usual rule, and that something then ended.
+	Silences []Silence
 	// Notes are the lines of the timeline that no version or request shows.
 	Notes []reports.Event
 
 	// Processes says how each process that exited, panicked or could not be observed was found.
 	Processes []Process
+	// Teardown holds each cluster's history again, up to the end of teardown. It is nil until then.
+	Teardown []Cluster
 	// Logs holds the actors' output by file name. It is filled only for a cell that needs evidence.
 	Logs map[string]string
 	// Scrubbed is true if secrets were taken out, which may change what a check finds.
@@ -51,6 +58,8 @@ type Cluster struct {
 	Place    string
 	Versions []history.Version
 	Rests    []history.Rest
+	// Older holds the versions of objects that were there before the cell. Expectations do not see them.
+	Older []history.Version
 	// Requests holds the writes and the failed requests, and Served counts those of every sort.
 	Requests []Request
 	Served   int
@@ -58,11 +67,19 @@ type Cluster struct {
 	Watched map[string][]string
 }
 
+// Silence is a time in which no actor did anything.
+type Silence struct{ From, Until time.Time }
+
+// Length is how long it lasted.
+func (s Silence) Length() time.Duration { return s.Until.Sub(s.From) }
+
 // Mark is a moment of the cell.
 type Mark struct {
 	At time.Time
 	// Revisions holds the latest on each cluster.
 	Revisions []uint64
+	// Rested is for how long the actors had been silent, if a wait for rest ended here.
+	Rested time.Duration
 }
 
 // Fault is one that a step injected.

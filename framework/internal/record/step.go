@@ -32,6 +32,8 @@ type Answer struct {
 	Error    string
 	Status   *metav1.Status
 	Warnings []string
+	// Sent holds the dotted paths that a patch set, and Dropped those of any write that the API server accepted but did not store.
+	Sent, Dropped []string
 }
 
 // NewAnswer records what a client returned.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,4 +72,12 @@ func shorten(text string) string {
 		return text
 	}
 	return text[:strings.LastIndexAny(text[:longest], `"{[,`)+1] + "..."
+}
+
+// AllVersions returns the cluster's versions and those of its older objects, in order.
+func (c Cluster) AllVersions() []history.Version {
+	if len(c.Older) == 0 {
+		return c.Versions
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(c.Versions, c.Older)), func(a, b history.Version) int { return cmp.Compare(a.Revision, b.Revision) })
 }

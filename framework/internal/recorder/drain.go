@@ -54,7 +54,7 @@ func (r *Recorder) Drain(ctx context.Context) ([]record.Request, error) {
 
 func (r *Recorder) holds(request record.Request) bool {
 	uid := types.UID(request.UID)
-	if !request.Applied() || uid == "" || r.foreign[uid] || !r.followed[request.Kind] {
+	if !request.Applied() || uid == "" || (r.foreign[uid] && r.older[uid] == nil) || !r.followed[request.Kind] {
 		return true
 	}
 	return r.progress[request.Kind].Revision >= request.Revision && (!request.Removed || r.removed[uid] != 0)
@@ -107,60 +107,23 @@ func (r *Recorder) Position(write record.Request) uint64 {
 	return write.Revision
 }
 
-// History returns the history so far with an author for each version, and the tap's log.
-func (v *View) History(ctx context.Context) ([]history.Version, []record.Request, error) {
+// History returns the history so far, with an author for each version, and the tap's log.
+func (v *View) History(ctx context.Context) (record.Cluster, error) {
 	r := v.recorder
 	// Every write up to this revision has begun, so once those are drained there are no holes.
-	_, err := r.Drain(ctx)
-	if err != nil {
-		return nil, nil, err
+	if _, err := r.Drain(ctx); err != nil {
+		return record.Cluster{}, err
 	}
 	until := r.Latest()
 	requests, err := r.Drain(ctx)
 	if err != nil {
-		return nil, nil, err
+		return record.Cluster{}, err
 	}
+	later := func(version history.Version) bool { return version.Revision > until }
 	r.mu.Lock()
-	versions := slices.DeleteFunc(slices.Clone(v.versions), func(version history.Version) bool { return version.Revision > until })
+	cluster := record.Cluster{Requests: requests, Versions: slices.DeleteFunc(slices.Clone(v.versions), later), Older: slices.DeleteFunc(slices.Clone(r.olderVersions), later)}
 	r.mu.Unlock()
-	attribute(versions, requests)
-	return versions, requests, nil
-}
-
-// attribute relies on the tap logging the writes to one object in the order in which they were applied:
-// the first to be answered with a revision made it, and later ones changed nothing.
-func attribute(versions []history.Version, requests []record.Request) {
-	writers, creators, removers, collectionDeletes := map[uint64]record.Request{}, map[string]record.Request{}, map[string]record.Request{}, map[string]record.Request{}
-	wanted := map[string]bool{"": true}
-	for _, version := range versions {
-		wanted[string(version.Object.GetUID())] = true
-	}
-	for _, request := range requests {
-		switch {
-		case !request.Applied() || request.Kind == "" || !wanted[request.UID]:
-		case request.Verb == record.VerbCreate:
-			// With generateName the tap cannot order a create against other writes.
-			creators[request.UID] = request
-		case request.Verb == record.VerbDelete && request.Name == "":
-			collectionDeletes[request.Kind+"/"+request.Namespace] = request
-		case request.Removed:
-			removers[request.UID] = request
-		default:
-			writers[request.Revision] = cmp.Or(writers[request.Revision], request)
-		}
-	}
-	for i := range versions {
-		version, uid := &versions[i], string(versions[i].Object.GetUID())
-		cause := writers[version.Revision]
-		switch version.Change {
-		case history.Created:
-			cause = cmp.Or(creators[uid], cause)
-		case history.Removed:
-			cause = removers[uid]
-		}
-		if version.Deletes() {
-			cause = cmp.Or(cause, collectionDeletes[version.Kind+"/"+version.Object.GetNamespace()])
-		}
-		version.Author, version.Sent, version.Delivered = cause.Actor, cause.Started, cause.Delivered
-	}
+	attribute(cluster.Versions, requests)
+	attribute(cluster.Older, requests)
+	return cluster, nil
 }

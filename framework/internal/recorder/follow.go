@@ -41,10 +41,10 @@ func (r *Recorder) follow(ctx context.Context, kind matrix.Kind) error {
 	if r.follows(kind.Kind) {
 		return nil
 	}
-	list, err := r.metadata.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
+	list, err := r.client.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
 	var watcher watch.Interface
 	if err == nil {
-		watcher, err = r.watch(kind, list.ResourceVersion)
+		watcher, err = r.watch(kind, list.GetResourceVersion())
 	}
 	if err != nil {
 		return fmt.Errorf("watch %s: %w", kind.Kind, err)
@@ -55,11 +55,13 @@ func (r *Recorder) follow(ctx context.Context, kind matrix.Kind) error {
 			return
 		}
 		for _, object := range list.Items {
-			r.foreign[object.UID] = true
-			r.tap.Decide(string(object.UID), false)
+			if r.foreign[object.GetUID()] = true; r.tap.Decide(string(object.GetUID()), false) {
+				object.SetManagedFields(nil)
+				r.older[object.GetUID()] = &object
+			}
 		}
 		r.followed[kind.Kind] = true
-		go r.keepWatching(kind, watcher, list.ResourceVersion)
+		go r.keepWatching(kind, watcher, list.GetResourceVersion())
 	})
 	return nil
 }

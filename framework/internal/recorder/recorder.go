@@ -39,6 +39,9 @@ type Recorder struct {
 	live     map[types.UID]*unstructured.Unstructured
 	managers map[types.UID][]metav1.ManagedFieldsEntry
 	removed  map[types.UID]uint64
+	// older holds the objects that were there at the start and that actors can reach, and olderVersions their changes since Reset.
+	older         map[types.UID]*unstructured.Unstructured
+	olderVersions []history.Version
 	// views holds one for each cell's token, and under "" the view of everything.
 	views    map[string]*View
 	progress map[string]Progress
@@ -60,7 +63,7 @@ func Start(ctx context.Context, admin *rest.Config, from *tap.Tap, kinds []matri
 	r = &Recorder{
 		tap: from, kinds: kinds, changed: make(chan struct{}), progress: map[string]Progress{}, followed: map[string]bool{},
 		foreign: map[types.UID]bool{}, live: map[types.UID]*unstructured.Unstructured{}, removed: map[types.UID]uint64{},
-		managers: map[types.UID][]metav1.ManagedFieldsEntry{},
+		managers: map[types.UID][]metav1.ManagedFieldsEntry{}, older: map[types.UID]*unstructured.Unstructured{},
 	}
 	r.views = map[string]*View{"": r.newView()}
 	if r.client, err = dynamic.NewForConfig(admin); err != nil {
@@ -111,6 +114,7 @@ func (r *Recorder) add(kind matrix.Kind, event watch.EventType, object *unstruct
 		}
 		progress.Revision = Revision(object)
 		if r.foreign[uid] = r.foreign[uid] || !ours; r.foreign[uid] {
+			r.addOlder(kind, event, object)
 			return
 		}
 		delete(r.foreign, uid)
@@ -126,12 +130,23 @@ func (r *Recorder) add(kind matrix.Kind, event watch.EventType, object *unstruct
 		} else if version.Previous == nil {
 			version.Change = history.Created
 		}
-		significant := !isHeartbeat(kind, version)
-		if significant {
+		if version.Heartbeat = isHeartbeat(kind, version); !version.Heartbeat {
 			progress.Significant, progress.At = version.Revision, version.At
 		}
-		r.show(version, significant)
+		r.show(version, !version.Heartbeat)
 	})
+}
+
+func (r *Recorder) addOlder(kind matrix.Kind, event watch.EventType, object *unstructured.Unstructured) {
+	uid := object.GetUID()
+	version := history.Version{Kind: kind.Kind, Change: history.Updated, Object: object, Previous: r.older[uid], Revision: Revision(object), At: time.Now()}
+	if version.Previous == nil {
+		return
+	}
+	if r.older[uid] = object; event == watch.Deleted {
+		version.Change, r.removed[uid] = history.Removed, version.Revision
+	}
+	r.olderVersions = append(r.olderVersions, version)
 }
 
 // Err says why the history can no longer be trusted, if it cannot.

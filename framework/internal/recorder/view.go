@@ -39,6 +39,7 @@ func (r *Recorder) Reset(tokens ...string) {
 		}
 	}
 	clear(r.removed)
+	r.olderVersions = nil
 }
 
 // View returns the view of a token that was given to Reset, or for "" that of everything.

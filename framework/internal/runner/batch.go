@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fleetproof/fleetproof/clusters"
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
-	"github.com/fleetproof/fleetproof/framework/internal/judge"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/framework/internal/steps"
-	"github.com/fleetproof/fleetproof/framework/internal/teardown"
 	"github.com/fleetproof/fleetproof/reports"
 )
 
@@ -27,27 +27,59 @@ type batch struct {
 	first    *plan.Case
 	cells    []*cell
 	detector *settle.Detector
+	schemas  contract.Schemas
 	began    time.Time
+	// describe says what the batch is doing.
+	describe atomic.Pointer[func() string]
+}
+
+func (b *batch) cases() (cases []*plan.Case) {
+	for _, c := range b.cells {
+		cases = append(cases, c.Case)
+	}
+	return cases
+}
+
+// checkFields makes an error of each cell that names a field which its kind could not have, and leaves the rest in the batch.
+func (b *batch) checkFields() {
+	b.schemas = b.bed.Schemas(b.first)
+	ofContract := contract.CheckFields(b.first.Contract, b.schemas)
+	b.cells = slices.DeleteFunc(b.cells, func(c *cell) bool {
+		err := cmp.Or(ofContract, contract.CheckSteps(c.Contract, c.Script, b.schemas))
+		if err != nil {
+			c.result.Outcome, c.result.Message = reports.Error, err.Error()
+		}
+		return err != nil
+	})
 }
 
 // run returns an error when the worker cannot go on.
 func (b *batch) run(ctx context.Context) (fatal error) {
+	if b.checkFields(); len(b.cells) == 0 {
+		return nil
+	}
+	b.doing("starting the subject")
 	if err := b.start(ctx); err != nil {
 		return errors.Join(err, b.actors.StopFakes())
 	}
+	b.playing()
 	var playing sync.WaitGroup
 	for _, c := range b.cells {
 		playing.Go(func() { c.run.Play(ctx) })
 	}
 	playing.Wait()
 	if ctx.Err() == nil {
-		fatal = b.judge(ctx)
+		b.doing("being judged")
+		if fatal = b.judge(ctx); fatal == nil && errors.Is(b.actors.Exceeded(), plan.ErrClusterLimit) {
+			fatal = b.actors.Exceeded()
+		}
 		var all []*clusters.Cluster
 		for _, cluster := range b.bed.All() {
 			all = append(all, cluster.Cluster)
 		}
-		debug.Pause(ctx, b.first.Plan.Debugger, b.cells[0].result, all)
+		debug.Pause(ctx, b.first.Plan.Debugger, b.cells[0].result.Result, all)
 	}
+	b.doing("in teardown")
 	// A subject's finalizer may guard something that costs money, so an interrupt does not skip this.
 	if err := b.tearDown(context.WithoutCancel(ctx)); err != nil && fatal == nil {
 		fatal = fmt.Errorf("clean up after %s: %w", b.first.ID, err)
@@ -63,20 +95,23 @@ func (b *batch) start(ctx context.Context) error {
 	subject := b.first.Plan.Subject
 	options := settle.Options{
 		Budget: subject.Budgets.Settle, Patience: subject.Budgets.Patience, ReactsWithin: subject.ReactsWithin,
-		Cells: len(b.cells), Collected: len(b.first.Collected) > 0,
+		Cells: len(b.cells), Collected: len(b.first.Collected) > 0, NeverSilent: b.first.Plan.Timing.NeverSilent(b.first),
+	}
+	for _, c := range b.cells {
+		options.Window = max(options.Window, plan.WindowFor(max(c.Plan.Timing.Silence(c.Case), c.lateWrite)))
 	}
 	if b.first.Cell.Needs.NewClusters {
 		options.Budget += plan.NewClusterTime
 	}
 	b.began, b.detector = time.Now(), settle.New(b.actors, options)
-	shared := steps.Batch{Bed: b.bed, Set: b.actors, Detector: b.detector, Began: b.began}
+	shared := steps.Batch{Bed: b.bed, Set: b.actors, Detector: b.detector, Schemas: b.schemas, Began: b.began}
 	for i := 0; len(b.cells) > 1 && i < len(b.cells); i++ {
 		shared.Tokens = append(shared.Tokens, b.cells[i].Cell.Token())
 	}
 	for _, cluster := range b.bed.All() {
 		cluster.Recorder.Reset(shared.Tokens...)
 	}
-	log, err := b.actors.Start(ctx, b.first)
+	log, err := b.actors.Start(ctx, b.cases())
 	b.detector.Restart()
 	for _, c := range b.cells {
 		c.run = steps.New(c.Case, shared)
@@ -96,6 +131,17 @@ func (b *batch) judge(ctx context.Context) error {
 	if err := b.bed.Confirm(ctx); err != nil {
 		return err
 	}
+	hub := b.bed.Fixed()[0]
+	whole, err := b.actors.History(ctx, hub, hub.Recorder.View(""))
+	if err != nil {
+		return fmt.Errorf("cluster %s failed, not the subject: %w", hub.Name, err)
+	}
+	run := b.first.Plan
+	run.Quota.Spend(b.first, b.actors.ClustersTaken(), whole.Versions)
+	if b.detector.NeverSilent && !run.Timing.NeverSilent(b.first) {
+		run.Timing.NoteNeverSilent(b.first)
+		run.Observed.Remark(fmt.Sprintf("In contract %s the subject's requests never paused, so rest there means only that nothing changed for reactsWithin.", b.first.Contract.Name))
+	}
 	exits, logs := b.actors.Exits(), sync.OnceValue(b.actors.Logs)
 	for _, c := range b.cells {
 		recorded, err := c.run.Record(ctx)
@@ -103,9 +149,18 @@ func (b *batch) judge(ctx context.Context) error {
 		if err = cmp.Or(err, b.bed.Outage()); err != nil {
 			return err
 		}
+		if exceeded := b.actors.Exceeded(); exceeded != nil {
+			recorded.Error = cmp.Or(recorded.Error, exceeded.Error())
+		}
 		c.record, recorded.Processes = recorded, slices.Clone(exits)
-		c.Plan.Quota.Spend(c.Case, recorded)
-		if c.result = judge.Cell(c.spec(), recorded); c.needsEvidence() {
+		if err := c.judge(ctx, b.schemas); err != nil {
+			c.record = nil
+			return err
+		}
+		for _, role := range run.Timing.Learn(c.result.Result) {
+			say(run, "The %s of %s acted after %.2fs of silence, so rest now takes longer, and cells that had less run again.", role, c.Contract.Name, c.result.Silences[role])
+		}
+		if c.needsEvidence() {
 			recorded.Logs = logs()
 		}
 		if err := c.publish(); err != nil {
@@ -113,41 +168,4 @@ func (b *batch) judge(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (b *batch) tearDown(ctx context.Context) error {
-	for _, c := range b.cells {
-		c.run.LiftAll()
-	}
-	err := b.actors.StopFakes()
-	b.judgeExits(b.actors.Exits())
-	restart := slices.ContainsFunc(b.cells, func(c *cell) bool {
-		wentWell := c.result.Outcome == reports.Passed || c.result.Outcome == reports.KnownGap || c.faultMissed()
-		return !wentWell || c.run.LeavesBackoff() || c.IsMeasurement()
-	})
-	cleaner := teardown.Cleaner{Case: b.first, Bed: b.bed, Set: b.actors, Detector: b.detector}
-	return errors.Join(err, cleaner.Clean(ctx, restart, b.judgeExits))
-}
-
-// judgeExits adds to each record the exits and panics that teardown has met.
-func (b *batch) judgeExits(exits []record.Process) {
-	if len(exits) == 0 {
-		return
-	}
-	logs := sync.OnceValue(b.actors.Logs)
-	for i := range exits {
-		if exits[i].InTeardown = true; b.bed.Outage() != nil {
-			exits[i].Outage = b.bed.Outage().Error()
-		}
-	}
-	for _, c := range b.cells {
-		if c.record == nil {
-			continue
-		}
-		before := c.result.Outcome
-		c.record.Processes = append(c.record.Processes, exits...)
-		if c.result = judge.Teardown(c.spec(), c.record, c.result); c.result.Outcome != before {
-			c.record.Logs = logs()
-		}
-	}
 }

@@ -1,8 +1,13 @@
 package runner
 
 import (
+	"context"
 	"fmt"
+	"maps"
+	"sync/atomic"
+	"time"
 
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/evidence"
 	"github.com/fleetproof/fleetproof/framework/internal/judge"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
@@ -15,17 +20,69 @@ import (
 // cell is one case on its way to a result.
 type cell struct {
 	*plan.Case
+	attempt
 	run *steps.Run
 	// record is nil until the steps have been judged.
 	record *record.Cell
-	// result is the judge's. published is that result as it was saved: scrubbed, and with its timeline.
-	result, published reports.Result
+	spec   judge.Spec
+	result judge.Judgement
+	// published is the result as it was saved: scrubbed, and with its timeline.
+	published reports.Result
+	// missed keeps faultMissed once the record has been let go.
+	missed bool
 }
 
-func (c *cell) spec() judge.Spec {
-	return judge.Spec{
+// attempt is what earlier runs of a case pass on to the next.
+type attempt struct {
+	// earlier counts those runs.
+	earlier int
+	// lateWrite is the judge's, if one of them had any, and silences are the longest that they saw.
+	lateWrite time.Duration
+	silences  map[string]float64
+}
+
+// maxReruns bounds how often a subject that gets ever slower is given another chance.
+const maxReruns = 3
+
+// needsRerun reports whether the cell was judged on too short a rest, and may run again.
+func (c *cell) needsRerun() bool {
+	return c.earlier < maxReruns && (c.result.LateWrite > 0 || c.Plan.Timing.TooShort(c.Case, c.published))
+}
+
+func (c *cell) again() *cell {
+	return &cell{Case: c.Case, attempt: attempt{c.earlier + 1, max(c.lateWrite, c.result.LateWrite), c.published.Silences}}
+}
+
+// judgingTime bounds the judging of one cell.
+const judgingTime = time.Minute
+
+// judge returns an error if it had to leave an invariant in Go running, which cannot be stopped.
+func (c *cell) judge(ctx context.Context, schemas contract.Schemas) error {
+	limit := judgingTime + time.Duration(len(c.Script.Steps))*50*time.Millisecond
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("judging took more than %s", limit))
+	defer cancel()
+	var current atomic.Value
+	current.Store("the steps")
+	c.spec = judge.Spec{
 		Contract: c.Contract, Cell: c.Cell, Script: c.Script, Processes: c.Processes, OwnCRDs: c.Plan.IsReal(matrix.SchemaRole),
-		Gaps: c.Plan.Subject.KnownGaps, Swept: c.Swept, Blank: c.NotRun(),
+		Gaps: c.Plan.Subject.KnownGaps, Swept: c.Swept, Blank: c.NotRun(), Schemas: schemas,
+		ReactsWithin: c.Plan.Subject.ReactsWithin, Silence: c.Plan.Timing.Silence(c.Case), Probed: c.lateWrite > 0,
+	}
+	// What an earlier run saw is still true of the subject.
+	c.spec.Blank.Silences = maps.Clone(c.silences)
+	spec, done := c.spec, make(chan judge.Judgement, 1)
+	spec.Stop = func(check string) error { current.Store(check); return context.Cause(ctx) }
+	go func() { done <- judge.Cell(spec, c.record) }()
+	select {
+	case c.result = <-done:
+		return nil
+	case <-ctx.Done():
+	}
+	select {
+	case c.result = <-done:
+		return nil
+	case <-time.After(time.Second):
+		return fmt.Errorf("judge %s by %s: %w", c.ID, current.Load(), context.Cause(ctx))
 	}
 }
 
@@ -43,8 +100,8 @@ func (c *cell) publish() error {
 		shown = c.record
 	}
 	var files map[string][]byte
-	if c.published = c.result; shown != nil || c.result.Message != "" {
-		c.published, files = evidence.Publish(c.result, shown, c.Contract.Kinds, c.Plan.Scrubber)
+	if c.published = c.result.Result; shown != nil || c.result.Message != "" {
+		c.published, files = evidence.Publish(c.result.Result, c.result.Causes, shown, c.Contract.Kinds, c.Plan.Scrubber)
 	}
 	if c.Plan.Out == "" || c.faultMissed() {
 		return nil

@@ -23,21 +23,26 @@ type Pool struct {
 
 	mu      sync.Mutex
 	changed *sync.Cond
-	waiting [][]*plan.Case
+	waiting [][]*cell
 	// busyWith counts the workers on each contract.
 	busyWith map[*contract.Contract]int
 	added    map[*plan.Case]bool
-	// results holds each case's own, followed by those that the sweep derived from it.
-	results map[*plan.Case][]reports.Result
-	closed  bool
-	fatal   error
+	// latest holds each case's last run, and pending the cases that are yet to run again.
+	latest  map[*plan.Case]*cell
+	pending map[*plan.Case]bool
+	// finished holds the batches that have run, in case they have to run again, and derived the cases that the sweep made of each.
+	finished [][]*plan.Case
+	derived  map[*plan.Case][]*plan.Case
+	closed   bool
+	fatal    error
 }
 
 // Start returns a pool that has nothing to do yet. progress may be nil. Call Finish when done.
 func Start(ctx context.Context, p *plan.Plan, workers int, progress func(reports.Result)) *Pool {
 	pool := &Pool{
 		plan: p, progress: progress, interrupted: func() error { return context.Cause(ctx) },
-		results: map[*plan.Case][]reports.Result{}, added: map[*plan.Case]bool{}, busyWith: map[*contract.Contract]int{}, fatal: p.CheckClusterLimit(),
+		latest: map[*plan.Case]*cell{}, pending: map[*plan.Case]bool{}, derived: map[*plan.Case][]*plan.Case{},
+		added: map[*plan.Case]bool{}, busyWith: map[*contract.Contract]int{}, fatal: p.CheckClusterLimit(),
 	}
 	pool.changed = sync.NewCond(&pool.mu)
 	context.AfterFunc(ctx, func() { pool.update(func() {}) })
@@ -59,21 +64,29 @@ func (p *Pool) Add(batches ...[]*plan.Case) {
 	p.update(func() {
 		for _, cases := range batches {
 			if !p.added[cases[0]] {
-				p.added[cases[0]], p.waiting = true, append(p.waiting, cases)
+				p.added[cases[0]], p.waiting = true, append(p.waiting, firstRuns(cases...))
 			}
 		}
 	})
 }
 
+func firstRuns(cases ...*plan.Case) (cells []*cell) {
+	for _, c := range cases {
+		cells = append(cells, &cell{Case: c})
+	}
+	return cells
+}
+
 // Await returns the result of a case that has been added, or the error that ended the run before it had one.
+// A later cell may show that the case has to run again, and a second call then waits for that.
 func (p *Pool) Await(c *plan.Case) (reports.Result, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.results[c]) == 0 && p.ended() == nil {
+	for (p.latest[c] == nil || p.pending[c]) && p.ended() == nil {
 		p.changed.Wait()
 	}
-	if results := p.results[c]; len(results) > 0 && results[0].Outcome != reports.NotRun {
-		return results[0], nil
+	if last := p.latest[c]; last != nil && last.published.Outcome != reports.NotRun {
+		return last.published, nil
 	}
 	return c.NotRun(), p.ended()
 }
@@ -87,27 +100,29 @@ func (p *Pool) Finish() *reports.Report {
 	report := p.plan.Report()
 	report.Results = nil
 	for _, c := range p.plan.Listed {
-		if len(p.results[c]) == 0 {
-			p.results[c] = []reports.Result{c.NotRun()}
+		if p.latest[c] == nil {
+			report.Results = append(report.Results, c.NotRun())
 		}
-		report.Results = append(report.Results, p.results[c]...)
+		for _, related := range append([]*plan.Case{c}, p.derived[c]...) {
+			if last := p.latest[related]; last != nil && (related == c || !last.missed) {
+				report.Results = append(report.Results, last.published)
+			}
+		}
 	}
 	if err := errors.Join(p.interrupted(), p.fatal); err != nil {
 		report.Run.Error = p.plan.Scrub(err.Error())
 	}
-	report.Summarize()
+	report.RejectShortWatches()
 	return report
 }
 
 func (p *Pool) work(ctx context.Context, worker *Worker) {
-	for cases := p.next(nil); cases != nil; cases = p.next(cases[0].Contract) {
-		for _, done := range p.runBatch(ctx, worker, cases, nil) {
-			if !p.plan.Faults || done.published.Outcome != reports.Passed {
-				continue
-			}
-			for _, derived := range done.Sweep(done.record) {
+	for cells := p.next(nil); cells != nil; cells = p.next(cells[0].Contract) {
+		for origin, derived := range p.runBatch(ctx, worker, cells) {
+			p.update(func() { p.derived[origin] = derived })
+			for _, c := range derived {
 				if p.goesOn() {
-					p.runBatch(ctx, worker, []*plan.Case{derived}, done.Case)
+					p.runBatch(ctx, worker, firstRuns(c))
 				}
 			}
 		}
@@ -115,22 +130,59 @@ func (p *Pool) work(ctx context.Context, worker *Worker) {
 	p.fail(context.WithoutCancel(ctx), worker.Close())
 }
 
-// runBatch files each result under its origin, or under its own case if that is nil.
-func (p *Pool) runBatch(ctx context.Context, worker *Worker, cases []*plan.Case, origin *plan.Case) []*cell {
-	cells, err := worker.run(ctx, cases)
-	p.fail(ctx, err)
+// runBatch files the results, queues whatever has to run again, and returns the cases that the sweep derives from each.
+func (p *Pool) runBatch(ctx context.Context, worker *Worker, cells []*cell) map[*plan.Case][]*plan.Case {
+	err := worker.run(ctx, cells)
+	// A cell that cannot run again within the limit keeps its result, of which the report then makes an error.
+	if isRerun := cells[0].earlier > 0; !isRerun || cells[0].record != nil || !errors.Is(err, plan.ErrClusterLimit) {
+		p.fail(ctx, err)
+	}
+	sweep := map[*plan.Case][]*plan.Case{}
 	p.update(func() {
-		for _, done := range cells {
-			if done.faultMissed() && origin != nil {
+		var cases []*plan.Case
+		for _, c := range cells {
+			delete(p.pending, c.Case)
+			if cases = append(cases, c.Case); c.earlier > 0 && c.published.Outcome == reports.NotRun {
+				p.latest[c.Case].earlier = maxReruns
+				p.show(p.latest[c.Case])
 				continue
 			}
-			c := cmp.Or(origin, done.Case)
-			if p.results[c] = append(p.results[c], done.published); p.progress != nil && !p.plan.Undeclared(c.Contract) {
-				p.progress(done.published)
+			if p.latest[c.Case], c.missed = c, c.faultMissed(); !c.needsRerun() {
+				p.show(c)
+				if p.plan.Faults && !c.Swept && c.published.Outcome == reports.Passed && p.derived[c.Case] == nil {
+					sweep[c.Case] = c.Sweep(c.record)
+				}
+			}
+			// A run has thousands of cells, and only their results are needed from here on.
+			c.run, c.record = nil, nil
+		}
+		if cells[0].earlier == 0 {
+			p.finished = append(p.finished, cases)
+		}
+		p.queueReruns()
+	})
+	return sweep
+}
+
+func (p *Pool) show(c *cell) {
+	if p.progress != nil && !p.plan.Undeclared(c.Contract) && (!c.missed || slices.Contains(p.plan.Cases, c.Case)) {
+		p.progress(c.published)
+	}
+}
+
+// queueReruns adds each cell whose rest is now known to have been too short.
+func (p *Pool) queueReruns() {
+	for _, cases := range p.finished {
+		var again []*cell
+		for _, c := range cases {
+			if !p.pending[c] && p.latest[c].needsRerun() {
+				p.pending[c], again = true, append(again, p.latest[c].again())
 			}
 		}
-	})
-	return cells
+		if len(again) > 0 {
+			p.waiting = append(p.waiting, again)
+		}
+	}
 }
 
 func (p *Pool) goesOn() bool {
@@ -141,7 +193,7 @@ func (p *Pool) goesOn() bool {
 
 // next returns nil when there will be no more for this worker. A worker stays with its contract, then takes one
 // that no other has, and only then helps another: but not with one that needs members, which cost more than they save.
-func (p *Pool) next(current *contract.Contract) []*plan.Case {
+func (p *Pool) next(current *contract.Contract) []*cell {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.busyWith[current]--
@@ -152,11 +204,11 @@ func (p *Pool) next(current *contract.Contract) []*plan.Case {
 			func(next *contract.Contract) bool { return p.busyWith[next] == 0 },
 			func(next *contract.Contract) bool { return p.plan.Members[next] == 0 || p.plan.Faults },
 		} {
-			if i := slices.IndexFunc(p.waiting, func(cases []*plan.Case) bool { return suits(cases[0].Contract) }); i >= 0 {
-				cases := p.waiting[i]
+			if i := slices.IndexFunc(p.waiting, func(cells []*cell) bool { return suits(cells[0].Contract) }); i >= 0 {
+				cells := p.waiting[i]
 				p.waiting = slices.Delete(p.waiting, i, i+1)
-				p.busyWith[cases[0].Contract]++
-				return cases
+				p.busyWith[cells[0].Contract]++
+				return cells
 			}
 		}
 		if p.closed {

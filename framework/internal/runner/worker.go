@@ -5,7 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
+	"path"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,42 +44,55 @@ func (w *Worker) Close() error {
 		if !w.failed || w.plan.Out == "" || cluster.ExportLogs == nil || cluster.Local() {
 			return nil
 		}
-		return evidence.SaveClusterLogs(cluster.ExportLogs, filepath.Join(w.plan.Out, ClusterLogsDir, cluster.Name), w.plan.Scrubber)
+		return evidence.SaveClusterLogs(cluster.ExportLogs, w.plan.Out, path.Join(ClusterLogsDir, cluster.Name), w.plan.Scrubber)
 	}))
 }
 
-// Run runs one case, and saves its result if the plan has an output folder.
+// Run runs one case, again if its rest proves too short, and saves its result if the plan has an output folder.
 // An error means that no further case can be trusted on this worker.
 func (w *Worker) Run(ctx context.Context, c *plan.Case) (reports.Result, error) {
-	cells, err := w.run(ctx, []*plan.Case{c})
-	return cells[0].published, err
+	last := &cell{Case: c}
+	err := w.run(ctx, []*cell{last})
+	for err == nil && ctx.Err() == nil && last.needsRerun() {
+		next := last.again()
+		if err = w.run(ctx, []*cell{next}); next.record == nil {
+			break
+		}
+		last = next
+	}
+	report := reports.Report{Results: []reports.Result{last.published, {Contract: c.Contract.Name, Silences: map[string]float64{}}}}
+	for _, role := range last.published.Roles {
+		report.Results[1].Silences[role] = c.Plan.Timing.Silence(c).Round(time.Millisecond).Seconds()
+	}
+	report.RejectShortWatches()
+	return report.Results[0], err
 }
 
-// run runs cases that can share a batch.
-func (w *Worker) run(ctx context.Context, cases []*plan.Case) (cells []*cell, fatal error) {
-	first := cases[0]
-	if first.Unsupported == "" {
-		fatal = w.bed.Grow(ctx, first)
+// run runs cells that can share a batch.
+func (w *Worker) run(ctx context.Context, cells []*cell) (fatal error) {
+	b := &batch{Worker: w, first: cells[0].Case}
+	defer b.showProgress()()
+	if b.first.Unsupported == "" {
+		b.doing("starting its clusters")
+		fatal = w.bed.Grow(ctx, b.first)
 	}
-	b := &batch{Worker: w, first: first}
-	var supported []*plan.Case
-	for _, c := range cases {
-		next, reason := &cell{Case: c, result: c.NotRun()}, c.Unsupported
+	for _, c := range cells {
+		reason := c.Unsupported
 		if reason == "" && fatal == nil {
-			reason = w.bed.Unmet(c)
+			reason = w.bed.Unmet(c.Case)
 		}
-		if cells = append(cells, next); reason != "" {
-			next.result.Outcome, next.result.Message = reports.Unsupported, reason
+		if c.result.Result = c.NotRun(); reason != "" {
+			c.result.Outcome, c.result.Message = reports.Unsupported, reason
 		} else {
-			b.cells, supported = append(b.cells, next), append(supported, c)
+			b.cells = append(b.cells, c)
 		}
-		next.published = next.result
+		c.published = c.result.Result
 	}
-	if len(supported) > 0 && fatal == nil {
-		if err := first.Plan.Quota.Reserve(supported); err != nil {
-			return cells, err
+	if len(b.cells) > 0 && fatal == nil {
+		if err := b.first.Plan.Quota.Reserve(b.cases()); err != nil {
+			return err
 		}
-		if fatal = w.prepare(ctx, first); fatal == nil {
+		if fatal = w.prepare(ctx, b.first); fatal == nil {
 			fatal = b.run(ctx)
 			w.bed.Dirty = w.bed.Dirty || len(w.bed.Live()) > 0
 		}
@@ -91,7 +105,7 @@ func (w *Worker) run(ctx context.Context, cases []*plan.Case) (cells []*cell, fa
 		w.failed = w.failed || c.result.Outcome == reports.Failed || c.result.Outcome == reports.Error
 		unsaved = cmp.Or(unsaved, c.publish())
 	}
-	return cells, errors.Join(fatal, unsaved)
+	return errors.Join(fatal, unsaved)
 }
 
 // prepare leaves clusters that are ready for the case, on which only processes that it needs are running.

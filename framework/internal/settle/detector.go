@@ -1,10 +1,11 @@
 package settle
 
 import (
-	"context"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
 )
 
@@ -21,12 +22,17 @@ const (
 	maxStretch = 2 * time.Second
 )
 
-// Options are the times and the company of one batch.
+// Options are the times of one batch, and what is known of its subject.
 type Options struct {
 	// Budget is how long the actors may stay busy.
 	Budget time.Duration
 	// Patience and ReactsWithin are the subject's.
 	Patience, ReactsWithin time.Duration
+	// Window is the least silence that counts as rest, because the subject has been seen to act after nearly as long.
+	Window time.Duration
+	// NeverSilent is true for a subject with ReactsWithin whose requests have been seen to go on for a whole budget
+	// while nothing changed. Only changes then count as activity.
+	NeverSilent bool
 	// Cells is how many share the detector.
 	Cells int
 	// Collected is true if a garbage collector runs, which is worth waiting for even with no actor.
@@ -35,6 +41,9 @@ type Options struct {
 
 // Detector follows the actors of a batch, and knows when they have come to rest. Cells that run
 // at once share it, so none is judged while the subject is busy with another.
+//
+// The usual rule for rest is a silence, empty work queues, and a short silence more in which no process uses the CPU.
+// Window and ReactsWithin only ever add to that.
 type Detector struct {
 	Options
 	source Source
@@ -42,15 +51,22 @@ type Detector struct {
 	mu sync.Mutex
 	// floor holds the revisions that watches owe even if those were heartbeats, which a step may have sent.
 	floor map[string]map[string]recorder.Progress
-	// active is the last moment at which anything was going on.
-	active time.Time
+	// active is the last moment at which anything was going on, and changed the last at which that was more than the subject's requests.
+	active, changed time.Time
 	// retry is when a failed request may be tried again.
 	retry time.Time
-	lag   time.Duration
+	// tearingDown is true once refusals are no longer waited out.
+	tearingDown bool
+	lag         time.Duration
 	// idle is when the work queues were found empty during the present silence, and scraped when they were last read.
 	idle, scraped time.Time
-	looked        time.Time
-	status        Status
+	cpu           cpuMeter
+	// quiet is true while the usual rule is met. restFrom is when a subject with ReactsWithin came to rest after the last change.
+	quiet    bool
+	restFrom time.Time
+	silences []record.Silence
+	looked   time.Time
+	status   Status
 }
 
 // Status is what the detector last found.
@@ -58,8 +74,8 @@ type Status struct {
 	// Rest is how long the actors have been at rest. It is negative while they are not, and busy says why.
 	Rest time.Duration
 	busy string
-	// settled is the last moment at which they were known to be at rest, and silentFrom when that silence began.
-	settled, silentFrom time.Time
+	// silence is the last that was found to be rest, as far as it was seen to last.
+	silence record.Silence
 	// stretch is what the machine's load adds to each side of a silence.
 	stretch time.Duration
 	// lastProgress is when a step last acted, or a measurement last came nearer to its count.
@@ -72,100 +88,67 @@ func New(source Source, options Options) *Detector {
 	return &Detector{Options: options, source: source}
 }
 
-// Restart begins a new silence, because a step has acted.
-func (d *Detector) Restart() {
+func (d *Detector) update(change func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.status.lastProgress, d.looked, d.floor = time.Now(), time.Time{}, d.source.Snapshot().Progress
-	d.saw(d.status.lastProgress, "a step has just acted")
+	change()
+}
+
+// Restart begins a new silence, because a step has acted.
+func (d *Detector) Restart() {
+	d.update(func() {
+		snapshot := d.source.Snapshot()
+		// Whatever ended the last silence may not have been looked at yet.
+		d.observe(snapshot)
+		d.status.lastProgress, d.looked, d.floor = time.Now(), time.Time{}, snapshot.Progress
+		d.sawChange(d.status.lastProgress, "a step has just acted")
+	})
 }
 
 // Progressed starts the budget again without breaking the silence.
-func (d *Detector) Progressed() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.status.lastProgress = time.Now()
+func (d *Detector) Progressed() { d.update(func() { d.status.lastProgress = time.Now() }) }
+
+// BeginTeardown stops waiting for the retry of a refused request, as teardown causes many and checks no absence.
+func (d *Detector) BeginTeardown() { d.update(func() { d.tearingDown = true }) }
+
+// Silences returns each that met the usual rule and has since been ended.
+func (d *Detector) Silences() (silences []record.Silence) {
+	d.update(func() {
+		d.observe(d.source.Snapshot())
+		silences = slices.Clone(d.silences)
+	})
+	return silences
 }
 
+// saw notes something that the subject did, which a subject on a timer may repeat for ever.
 func (d *Detector) saw(at time.Time, what string) {
-	if at.After(d.active) {
-		d.active, d.status.busy, d.idle, d.lag = at, what, time.Time{}, d.lag/2
+	if !at.After(d.active) {
+		return
+	}
+	if d.ReactsWithin == 0 {
+		d.endSilence(at)
+	}
+	d.active, d.status.busy, d.idle, d.lag = at, what, time.Time{}, d.lag/2
+}
+
+func (d *Detector) sawChange(at time.Time, what string) {
+	if d.saw(at, what); at.After(d.changed) {
+		d.endSilence(at)
+		d.changed, d.restFrom, d.status.busy = at, time.Time{}, what
 	}
 }
 
-// look returns the present state. The caller was woken later than it asked to be by lag.
-func (d *Detector) look(ctx context.Context, lag time.Duration) Status {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.lag = max(d.lag, lag)
-	if d.Cells > 1 && time.Since(d.looked) < Tick {
-		return d.status
+func (d *Detector) endSilence(at time.Time) {
+	if d.quiet {
+		d.silences, d.quiet = append(d.silences, record.Silence{From: d.silentFrom(), Until: at}), false
 	}
-	now, status := time.Now(), &d.status
-	if status.Rest, status.err = d.measure(ctx); status.Rest >= 0 {
-		// A write that has just ended may not have reached the history, so look once more after draining.
-		if status.err = d.source.Drain(ctx); d.observe(d.source.Snapshot()) && !d.idle.IsZero() {
-			status.settled, status.silentFrom = now, d.active
-		} else {
-			status.Rest = -1
-		}
-	}
-	d.looked = time.Now()
-	return *status
 }
 
-func (d *Detector) measure(ctx context.Context) (time.Duration, error) {
-	restarted, err := d.source.RestartCrashed(ctx)
-	if restarted {
-		d.saw(time.Now(), "a process has just restarted")
+func (d *Detector) silentFrom() time.Time {
+	if d.ReactsWithin > 0 {
+		return d.changed
 	}
-	if err != nil {
-		return -1, err
-	}
-	now, snapshot := time.Now(), d.source.Snapshot()
-	calm := d.observe(snapshot)
-	d.status.stretch = min(lagFactor*d.lag, maxStretch)
-	due := d.active.Add(max(silenceFor(snapshot)+d.status.stretch, d.reactsWithin(snapshot)))
-	// While a fault is in force, an actor may rightly fail for ever.
-	if !calm || now.Before(due) || (now.Before(d.retry) && !snapshot.FaultActive) {
-		return -1, nil
-	}
-	if !d.idle.IsZero() {
-		return now.Sub(d.idle) - ShortSilence - d.status.stretch, nil
-	}
-	if time.Since(d.scraped) < ShortSilence {
-		return -1, nil
-	}
-	busy := d.source.Busy(ctx)
-	switch d.scraped = time.Now(); {
-	case busy == "":
-		d.idle = d.scraped
-	case d.reactsWithin(snapshot) > 0:
-		// A subject on a timer is often at work. Its queue only has to be empty once, to show that it has come round.
-		d.status.busy = busy
-	default:
-		d.saw(d.scraped, busy)
-	}
-	return -1, nil
+	return latest(d.active, d.cpu.lastBusy)
 }
 
-// silenceFor returns the silence that has to come before the look at the work queues.
-func silenceFor(snapshot Snapshot) time.Duration {
-	silence := ShortSilence
-	for _, actor := range snapshot.Actors {
-		if len(actor.Links) == 0 {
-			return BlindSilence
-		} else if !actor.Fake && !actor.HasMetrics {
-			silence = longSilence - ShortSilence
-		}
-	}
-	return silence
-}
-
-// reactsWithin is the subject's, while any of it is running.
-func (d *Detector) reactsWithin(snapshot Snapshot) time.Duration {
-	if !snapshot.hasProcess() {
-		return 0
-	}
-	return d.ReactsWithin
-}
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

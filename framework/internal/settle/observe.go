@@ -2,7 +2,6 @@ package settle
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
@@ -22,39 +21,38 @@ const (
 func (d *Detector) observe(snapshot Snapshot) bool {
 	for _, kinds := range snapshot.Progress {
 		for kind, reached := range kinds {
-			d.saw(reached.At, "a "+kind+" keeps changing")
+			d.sawChange(reached.At, "a "+kind+" keeps changing")
 		}
 	}
 	calm := true
 	for _, actor := range snapshot.Actors {
-		timed := !actor.Fake && d.ReactsWithin > 0
+		onlyChanges := !actor.Fake && d.NeverSilent
 		for cluster, activity := range actor.Links {
 			if !activity.Stalled {
 				d.observeWatches(actor.Name, activity, snapshot.Progress[cluster], d.floor[cluster])
-				// An actor on a timer may repeat any request for ever, so only what changes something counts.
-				calm = (timed || d.observeRequests(actor, activity)) && calm
+				calm = (onlyChanges || d.observeRequests(actor, activity)) && calm
 			}
 		}
-		calm = (timed || d.hasPolled(actor)) && calm
+		calm = d.hasPolled(actor) && calm
 	}
 	return calm
 }
 
 func (d *Detector) observeWatches(name string, activity tap.Activity, progress, floor map[string]recorder.Progress) {
 	if len(activity.Owed) > 0 {
-		d.saw(time.Now(), fmt.Sprintf("%s has not resumed its watch on %s", name, activity.Owed[0]))
+		d.sawChange(time.Now(), fmt.Sprintf("%s has not resumed its watch on %s", name, activity.Owed[0]))
 	}
 	for _, watch := range activity.Watches {
 		if !watch.Partial && watch.Delivered < max(progress[watch.Kind].Significant, floor[watch.Kind].Revision) {
-			d.saw(time.Now(), fmt.Sprintf("%s is not reading its watch on %s", name, watch.Kind))
+			d.sawChange(time.Now(), fmt.Sprintf("%s is not reading its watch on %s", name, watch.Kind))
 		}
 	}
-	d.saw(activity.LastUnrecorded, name+" keeps making requests")
+	d.sawChange(activity.LastUnrecorded, name+" keeps making requests")
 }
 
 func (d *Detector) observeRequests(actor Actor, activity tap.Activity) (calm bool) {
 	if activity.Failures > 0 {
-		d.retry = slices.MaxFunc([]time.Time{d.retry, nextRetry(activity), activity.RetryAfter.Add(ShortSilence)}, time.Time.Compare)
+		d.retry = latest(d.retry, nextRetry(activity), activity.RetryAfter.Add(ShortSilence))
 	}
 	// Reads between failures are no poll, and reactsWithin would only hide the failures.
 	describe := func(doing string) string {
@@ -64,7 +62,10 @@ func (d *Detector) observeRequests(actor Actor, activity tap.Activity) (calm boo
 		return actor.Name + " " + doing
 	}
 	polls := len(actor.Unwatched) > 0
-	d.saw(activity.LastOther, describe("keeps making requests"))
+	if d.saw(activity.LastOther, describe("keeps making requests")); actor.Fake {
+		// The subject may take reactsWithin to act on whatever a fake has done.
+		d.sawChange(activity.LastOther, describe("keeps making requests"))
+	}
 	if !polls {
 		d.saw(activity.LastRead, describe("keeps reading; if it polls, declare reactsWithin"))
 	}

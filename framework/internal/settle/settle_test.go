@@ -3,6 +3,7 @@ package settle
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -10,6 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
 	"github.com/fleetproof/fleetproof/framework/internal/tap"
 )
@@ -26,6 +28,7 @@ type source struct {
 	progress recorder.Progress
 	fault    bool
 	busy     string
+	cpu      time.Duration
 	err      error
 }
 
@@ -42,6 +45,8 @@ func (s *source) every(period time.Duration) time.Time {
 func (s *source) RestartCrashed(context.Context) (bool, error) { return false, s.err }
 func (s *source) Drain(context.Context) error                  { return nil }
 func (s *source) Busy(context.Context) string                  { return s.busy }
+
+func (s *source) CPU() map[string]time.Duration { return map[string]time.Duration{"keeper": s.cpu} }
 
 func (s *source) Snapshot() Snapshot {
 	s.actor.Links = map[string]tap.Activity{}
@@ -95,6 +100,16 @@ func TestWhenAWaitEnds(t *testing.T) {
 			last := s.every(time.Second)
 			s.activity.LastRead, s.actor.Unwatched = last, map[string][]time.Time{"Thing": {last.Add(-time.Second - ms), last.Add(-ms)}}
 		}, want: 2050 * ms},
+		"computing":    {behaviour: func(e time.Duration, s *source) { s.cpu = min(e, time.Second) }, want: 1050 * ms},
+		"ticking over": {behaviour: func(e time.Duration, s *source) { s.cpu = e / 10 }, want: 250 * ms},
+		"refused":      {behaviour: func(_ time.Duration, s *source) { s.activity.LastRefusal = s.began }, want: 5050 * ms},
+		"refused, and tried again": {behaviour: func(e time.Duration, s *source) {
+			if s.activity.LastRefusal = s.began; e >= time.Second {
+				s.activity.LastRefusal, s.activity.LastOther = time.Time{}, s.until(time.Second)
+			}
+		}, want: 1250 * ms},
+		"reading on a timer": {behaviour: func(_ time.Duration, s *source) { s.activity.LastRead = s.every(time.Second) }, reactsWithin: 3 * time.Second, want: 3250 * ms},
+		"never silent":       {behaviour: func(_ time.Duration, s *source) { s.activity.LastRead = time.Now() }, reactsWithin: time.Second, want: 32255 * ms},
 		"stalled by a fault": {behaviour: func(_ time.Duration, s *source) { s.activity.Stalled, s.activity.Writing = true, 1 }, want: 250 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -116,6 +131,7 @@ func TestWhyAWaitFails(t *testing.T) {
 		},
 		"keeper neither watches nor polls Thing": func(_ time.Duration, s *source) { s.actor.Unwatched = map[string][]time.Time{"Thing": nil} },
 		"keeper has a request in flight":         func(_ time.Duration, s *source) { s.activity.Reading = 1 },
+		"keeper is using the CPU":                func(e time.Duration, s *source) { s.cpu = e },
 		"it died":                                func(_ time.Duration, s *source) { s.err = errors.New("it died") },
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -154,5 +170,37 @@ func TestAWaitObeysItsContext(t *testing.T) {
 		d, _ := start(idle, time.Hour)
 		_, err := d.Wait(ctx, 0)
 		NewWithT(t).Expect([]error{err, Pause(ctx, time.Hour)}).To(HaveEach(MatchError(context.DeadlineExceeded)))
+	})
+}
+
+func TestReactsWithinNeverShortensAWait(t *testing.T) {
+	for seed := range uint64(25) {
+		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // It must be repeatable, not secret.
+		reads, computes, queued := time.Duration(random.IntN(2000))*ms, time.Duration(random.IntN(2000))*ms, time.Duration(random.IntN(2000))*ms
+		wait := func(reactsWithin time.Duration) (took time.Duration) {
+			synctest.Test(t, func(t *testing.T) {
+				d, s := start(func(e time.Duration, s *source) {
+					s.activity.LastRead, s.cpu, s.busy = s.until(reads), min(e, computes), when(e < queued, "queued")
+				}, reactsWithin)
+				NewWithT(t).Expect(d.Wait(t.Context(), 0)).NotTo(BeZero())
+				took = time.Since(s.began)
+			})
+			return took
+		}
+		NewWithT(t).Expect(wait(time.Duration(1+random.IntN(1500))*ms)).To(BeNumerically(">=", wait(0)), "seed %d", seed)
+	}
+}
+
+func TestASilenceThatTheSubjectEndsIsKeptAndAWindowOutlastsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d, s := start(func(e time.Duration, s *source) {
+			if e >= time.Second {
+				s.progress.At = s.until(time.Second)
+			}
+		}, 0)
+		d.Window = 1500 * ms
+		g := NewWithT(t)
+		g.Expect(d.Wait(t.Context(), 0)).To(Equal(record.Silence{From: s.began.Add(time.Second), Until: s.began.Add(2500 * ms)}))
+		g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: s.began.Add(time.Second)}}))
 	})
 }

@@ -21,6 +21,8 @@ type Source interface {
 	Snapshot() Snapshot
 	// Busy names an actor that has work queued or under way, or returns "".
 	Busy(context.Context) string
+	// CPU returns, by name, for how long each local process has used a core or waited for one.
+	CPU() map[string]time.Duration
 }
 
 // Snapshot is what the taps and the recorders know at one moment.

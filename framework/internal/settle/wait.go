@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
 
 // Pause waits for a duration, or until the context ends.
@@ -20,7 +22,7 @@ func Pause(ctx context.Context, duration time.Duration) error {
 // It fails when the actors are still not at rest after the budget and the given extra time.
 func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, extra time.Duration, done func(Status) (bool, error)) error {
 	// The subject may take reactsWithin to act, and as long again to show that it has finished.
-	budget := d.Budget + 2*d.ReactsWithin + extra
+	budget := d.Budget + 2*max(d.ReactsWithin, d.Window) + extra
 	began, interval := time.Now(), Tick*time.Duration(min(d.Cells, 10))
 	for lag := time.Duration(0); ; {
 		var wake <-chan struct{}
@@ -35,7 +37,10 @@ func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, ex
 			return err
 		}
 		if status.Rest < 0 && min(time.Since(began), time.Since(status.lastProgress)) > budget+2*status.stretch {
-			return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, status.busy)
+			if !d.ignoreRequests() {
+				return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, status.busy)
+			}
+			began = time.Now()
 		}
 		asleep := time.Now()
 		select {
@@ -49,21 +54,32 @@ func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, ex
 	}
 }
 
+// ignoreRequests sets NeverSilent, if that is all that keeps a subject with ReactsWithin from rest. Without
+// ReactsWithin the wait would fail at this very point, so declaring it never shortens a wait that ends in a verdict.
+func (d *Detector) ignoreRequests() (ignored bool) {
+	d.update(func() {
+		if ignored = d.ReactsWithin > 0 && !d.NeverSilent && time.Since(d.changed) > d.Budget/2; ignored {
+			d.NeverSilent, d.retry = true, time.Time{}
+		}
+	})
+	return ignored
+}
+
 // Wait returns once every actor has seen all that has happened and has finished with it, and no sooner than hold.
-// It returns when that silence began, or zero if there was nobody to wait for or a fault let the wait end without rest.
-func (d *Detector) Wait(ctx context.Context, hold time.Duration) (silentFrom time.Time, err error) {
+// It returns that silence, or zero if there was nobody to wait for or a fault let the wait end without rest.
+func (d *Detector) Wait(ctx context.Context, hold time.Duration) (silence record.Silence, err error) {
 	if err := d.source.Drain(ctx); err != nil || d.NoActors() {
-		return time.Time{}, err
+		return silence, err
 	}
 	due := time.Now().Add(hold)
 	err = d.Until(ctx, nil, hold, func(status Status) (bool, error) {
-		if status.settled.Before(due) {
+		if status.silence.Until.Before(due) {
 			return d.MaySkipSettle(time.Since(due)), nil
 		}
-		silentFrom = status.silentFrom
+		silence = status.silence
 		return true, nil
 	})
-	return silentFrom, err
+	return silence, err
 }
 
 // MaySkipSettle reports whether a wait for rest may end without it. A subject need not come to rest
@@ -74,3 +90,13 @@ func (d *Detector) MaySkipSettle(waited time.Duration) bool {
 
 // NoActors is true when nothing runs that could still write.
 func (d *Detector) NoActors() bool { return !d.Collected && len(d.source.Snapshot().Actors) == 0 }
+
+// Reason says what kept the actors from rest when the detector last looked, and is empty if nothing did.
+func (d *Detector) Reason() (busy string) {
+	d.update(func() {
+		if d.status.Rest < 0 {
+			busy = d.status.busy
+		}
+	})
+	return busy
+}

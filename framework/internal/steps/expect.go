@@ -15,7 +15,7 @@ import (
 // expect starts a step's expectation at a revision. The function that it returns seeks on in all the versions so far.
 func (r *Run) expect(step *record.Step, from uint64) (*check.Expectation, func(truth bool) (bool, error)) {
 	step.From, step.Saved = from, maps.Clone(r.saved)
-	expectation, view := check.NewExpectation(r.Contract.Contract, r.Script, *step, from), r.cursor(step.Step).view
+	expectation, view := check.NewExpectation(r.Contract.Contract, r.Schemas, r.Script, *step, from), r.cursor(step.Step).view
 	return expectation, func(truth bool) (bool, error) {
 		found, err := expectation.Seek(view.Versions(expectation.Target.Kind), truth)
 		step.Until = expectation.At

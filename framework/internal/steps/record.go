@@ -13,7 +13,7 @@ import (
 )
 
 func (r *Run) mark() *record.Mark {
-	mark := &record.Mark{At: time.Now()}
+	mark := &record.Mark{At: time.Now(), Rested: r.rest.Length()}
 	for _, cursor := range r.cursors {
 		mark.Revisions = append(mark.Revisions, cursor.Recorder.Latest())
 	}
@@ -31,24 +31,31 @@ func (r *Run) note(action, object, detail string) {
 // Record returns what has happened so far. An error means that a history cannot be trusted.
 func (r *Run) Record(ctx context.Context) (*record.Cell, error) {
 	cell := r.cell
-	cell.Notes = slices.Clone(cell.Notes)
+	cell.Notes, cell.Taken = slices.Clone(cell.Notes), time.Now()
 	for _, restart := range r.Set.Restarts() {
 		cell.Notes = append(cell.Notes, r.event(restart.At, "restarts", restart.Process, ""))
 	}
 	for _, fault := range r.faults {
 		cell.Faults = append(cell.Faults, record.Fault{Step: fault.step, Hit: fault.Hit()})
 	}
+	var err error
+	cell.Clusters, err = r.Clusters(ctx)
+	cell.Silences = r.Detector.Silences()
+	return &cell, err
+}
+
+// Clusters returns each one's history so far.
+func (r *Run) Clusters(ctx context.Context) (all []record.Cluster, err error) {
 	for _, cursor := range r.cursors {
-		versions, requests, err := r.Set.History(ctx, cursor.Cluster, cursor.view)
+		cluster, err := r.Set.History(ctx, cursor.Cluster, cursor.view)
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s failed, not the subject: %w", cursor.Name, err)
 		}
-		cell.Clusters = append(cell.Clusters, record.Cluster{
-			Place: cursor.Place, Versions: versions, Rests: cursor.rests, Requests: r.own(requests),
-			Served: cursor.Tap.Served(), Watched: r.Set.Watched(cursor.Cluster),
-		})
+		cluster.Place, cluster.Rests, cluster.Requests = cursor.Place, cursor.rests, r.own(cluster.Requests)
+		cluster.Served, cluster.Watched = cursor.Tap.Served(), r.Set.Watched(cursor.Cluster)
+		all = append(all, cluster)
 	}
-	return &cell, nil
+	return all, nil
 }
 
 // own leaves out the requests that concern the cells beside this one.

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/actor"
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
@@ -23,6 +25,7 @@ type Batch struct {
 	Bed      *testbed.Bed
 	Set      *actor.Set
 	Detector *settle.Detector
+	Schemas  contract.Schemas
 	Began    time.Time
 	// Tokens holds that of each cell. It is empty for a cell that is alone, and so sees everything.
 	Tokens []string
@@ -36,8 +39,10 @@ type Run struct {
 	cursors []*clusterCursor
 	faults  []injectedFault
 	saved   matrix.Object
-	// rested is when the actors last settled, and zero once a step has done anything since.
-	rested time.Time
+	// rest is the silence in which the actors last settled, and zero once a step has done anything since.
+	rest record.Silence
+	// current is the step under way, for progress reports.
+	current atomic.Pointer[matrix.Step]
 	// cell holds what the steps themselves know. Record adds the rest.
 	cell record.Cell
 }
@@ -69,14 +74,23 @@ func New(c *plan.Case, batch Batch) *Run {
 
 // Play runs the steps, as far as the first that fails.
 func (r *Run) Play(ctx context.Context) {
-	if err := r.play(ctx); err != nil && !errors.Is(err, errCheckFailed) {
+	defer r.current.Store(nil)
+	err := r.play(ctx)
+	switch {
+	case errors.Is(err, errCheckFailed):
+		// The checks before the one that failed have to hold until now.
+		r.cell.End = r.mark()
+	case err != nil:
 		r.cell.Error, r.cell.SubjectEnded = err.Error(), errors.Is(err, actor.ErrSubjectEnded)
 	}
 }
 
+// Current returns the step under way, or nil.
+func (r *Run) Current() *matrix.Step { return r.current.Load() }
+
 func (r *Run) play(ctx context.Context) error {
 	for _, written := range r.Script.Steps {
-		if r.Script.Paced {
+		if r.current.Store(&written); r.Script.Paced {
 			if err := r.settle(ctx, 0); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -22,7 +23,7 @@ func (r *Run) hold() time.Duration {
 }
 
 func (r *Run) restartSilence() {
-	r.rested = time.Time{}
+	r.rest = record.Silence{}
 	r.Detector.Restart()
 }
 
@@ -31,17 +32,18 @@ func (r *Run) settle(ctx context.Context, hold time.Duration) error {
 		return err
 	}
 	// Other cells may keep the subject busy. Do not wait again if this cell's objects have not changed since it settled.
-	changed := slices.ContainsFunc(r.cursors, func(cursor *clusterCursor) bool { return cursor.view.LastChange().After(r.rested) })
-	if hold == 0 && r.cell.Token != "" && !r.rested.IsZero() && !changed {
+	changed := slices.ContainsFunc(r.cursors, func(cursor *clusterCursor) bool { return cursor.view.LastChange().After(r.rest.From) })
+	if hold == 0 && r.cell.Token != "" && !r.rest.From.IsZero() && !changed {
 		return nil
 	}
-	silentFrom, err := r.Detector.Wait(ctx, hold)
-	if r.rested = silentFrom; err != nil || silentFrom.IsZero() || r.Bed.FaultActive() {
+	rest, err := r.Detector.Wait(ctx, hold)
+	if r.rest = rest; err != nil || rest.From.IsZero() || r.Bed.FaultActive() {
 		return err
 	}
 	for _, cursor := range r.cursors {
-		cursor.rests = append(cursor.rests, history.Rest{Revision: cursor.view.Until(silentFrom), At: silentFrom})
+		cursor.rests = append(cursor.rests, history.Rest{Revision: cursor.view.Until(rest.From), At: rest.From})
 	}
+	r.cell.Rests = append(r.cell.Rests, rest)
 	r.Set.ForgetFailures()
 	return nil
 }
@@ -70,5 +72,6 @@ func (r *Run) linger(ctx context.Context) error {
 	if err := settle.Pause(ctx, max(r.hold(), settle.BlindSilence, r.Plan.Subject.ReactsWithin)); err != nil {
 		return err
 	}
+	r.rest = record.Silence{}
 	return r.Set.CatchUp(ctx)
 }

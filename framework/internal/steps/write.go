@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,10 +17,12 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -41,18 +46,13 @@ func (r *Run) write(ctx context.Context, step *record.Step) error {
 	if err != nil {
 		return err
 	}
-	var target matrix.Target
-	switch {
-	case step.Create != nil:
-		target, err = r.create(ctx, cursor, client, *step.Create)
-	case step.Patch != nil:
-		target, _ = check.Resolve(r.Contract.Contract, step.Patch.Target, r.saved)
-		err = patch(ctx, cursor.API(client, target.Kind, target.Namespace), target.Name, *step.Patch)
-	default:
-		target, _ = check.Resolve(r.Contract.Contract, *step.Delete, r.saved)
-		err = cursor.API(client, target.Kind, target.Namespace).Delete(ctx, target.Name, metav1.DeleteOptions{})
+	target, sent, stored, err := r.send(ctx, cursor, client, step.Step)
+	if step.Answer = record.NewAnswer(err, warned); step.Patch != nil {
+		step.Answer.Sent = match.Paths(sent)
 	}
-	step.Answer = record.NewAnswer(err, warned)
+	if err == nil && stored != nil {
+		step.Answer.Dropped = r.dropped(sent, stored)
+	}
 	if failure, err := check.Answer(step.Step, step.Answer); failure != nil || err != nil {
 		return cmp.Or(err, errCheckFailed)
 	}
@@ -67,52 +67,94 @@ func (r *Run) write(ctx context.Context, step *record.Step) error {
 	return err
 }
 
-func (r *Run) create(ctx context.Context, cursor *clusterCursor, client dynamic.Interface, create matrix.Create) (matrix.Target, error) {
-	object := contract.Complete(r.Contract, create.Object)
-	target := matrix.Target{Kind: object.GetKind(), Namespace: object.GetNamespace()}
-	if err := cursor.Recorder.Follow(ctx, r.Contract.Kind(target.Kind)); err != nil {
-		return target, err
+// send returns what a write was aimed at, the fields that it set, and the object that came back.
+func (r *Run) send(ctx context.Context, cursor *clusterCursor, client dynamic.Interface, step matrix.Step) (target matrix.Target, sent matrix.Object, stored *unstructured.Unstructured, err error) {
+	if step.Create != nil {
+		object := contract.Complete(r.Contract, step.Create.Object)
+		stored, err = r.create(ctx, cursor, client, object)
+		if target = (matrix.Target{Kind: object.GetKind(), Namespace: object.GetNamespace()}); err == nil {
+			if target.Name = stored.GetName(); step.Create.As != "" {
+				r.saved[step.Create.As] = stored.Object
+			}
+		}
+		return target, object.Object, stored, err
 	}
-	created, err := cursor.API(client, target.Kind, target.Namespace).Create(ctx, object, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
-	if err != nil {
-		return target, err
+	if target = ptr.Deref(step.Delete, target); step.Patch != nil {
+		target = step.Patch.Target
 	}
-	if target.Name = created.GetName(); create.As != "" {
-		r.saved[create.As] = created.Object
+	if target, _ = check.Resolve(r.Contract.Contract, target, r.saved); r.Contract.Kind(target.Kind).Namespaced {
+		target.Namespace = cmp.Or(target.Namespace, metav1.NamespaceDefault)
 	}
-	return target, nil
+	api := cursor.API(client, target.Kind, target.Namespace)
+	if step.Patch != nil {
+		sent, stored, err = patch(ctx, api, target.Name, *step.Patch)
+		return target, sent, stored, err
+	}
+	// This is kubectl's policy. Left to itself, the API server would orphan a Job's Pods.
+	return target, nil, nil, api.Delete(ctx, target.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
 }
 
-func patch(ctx context.Context, api dynamic.ResourceInterface, name string, patch matrix.Patch) error {
+// create writes an object in the version that it gives, which need not be the contract's.
+func (r *Run) create(ctx context.Context, cursor *clusterCursor, client dynamic.Interface, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	kind := r.Contract.Kind(object.GetKind())
+	if err := cursor.Recorder.Follow(ctx, kind); err != nil {
+		return nil, err
+	}
+	resource := object.GroupVersionKind().GroupVersion().WithResource(kind.Resource)
+	created, err := client.Resource(resource).Namespace(object.GetNamespace()).Create(ctx, object, metav1.CreateOptions{FieldValidation: metav1.FieldValidationStrict})
+	if apierrors.IsNotFound(err) && object.GetAPIVersion() != kind.APIVersion {
+		err = fmt.Errorf("apiVersion %s: %w", object.GetAPIVersion(), err)
+	}
+	return created, err
+}
+
+// dropped lists what a write set and the API server did not keep. A subject's own webhook may take out any field, as a scenario may want to show.
+func (r *Run) dropped(sent matrix.Object, stored *unstructured.Unstructured) []string {
+	paths := match.Dropped(match.AsStored(stored.GroupVersionKind(), sent), stored.Object)
+	if slices.ContainsFunc(r.Processes, func(p *matrix.Process) bool { return len(p.Webhooks)+len(p.Manifests) > 0 }) {
+		return slices.DeleteFunc(paths, func(path string) bool { return !strings.HasPrefix(path, "status.") })
+	}
+	return paths
+}
+
+func patch(ctx context.Context, api dynamic.ResourceInterface, name string, patch matrix.Patch) (sent matrix.Object, stored *unstructured.Unstructured, err error) {
+	merge := func(subresource ...string) error {
+		text, err := json.Marshal(sent)
+		if err == nil {
+			stored, err = api.Patch(ctx, name, types.MergePatchType, text, metav1.PatchOptions{FieldValidation: metav1.FieldValidationStrict}, subresource...)
+		}
+		return err
+	}
 	switch {
 	case patch.Merge != nil:
-		return merge(ctx, api, name, patch.Merge)
+		sent = patch.Merge
+		err = merge()
 	case patch.Conditions == nil:
-		return merge(ctx, api, name, matrix.Object{"status": patch.Status}, "status")
-	}
-	// A merge patch replaces the whole list, so it has to name the version that the others were read from.
-	return retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: settle.Tick}, func() error {
-		live, err := api.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
-		for _, given := range patch.Conditions {
-			condition := matrix.Object{"message": "", "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
-			for key, value := range given {
-				condition[key] = cmp.Or(value, condition[key])
+		sent = matrix.Object{"status": patch.Status}
+		err = merge("status")
+	default:
+		// A merge patch replaces the whole list, so it has to name the version that the others were read from.
+		err = retry.RetryOnConflict(wait.Backoff{Steps: 20, Duration: settle.Tick}, func() error {
+			live, err := api.Get(ctx, name, metav1.GetOptions{})
+			if err != nil {
+				return err
 			}
-			conditions = append(slices.DeleteFunc(conditions, func(other any) bool { return other.(matrix.Object)["type"] == given["type"] }), condition)
-		}
-		status := matrix.Settings(patch.Status).With(matrix.Settings{"conditions": conditions})
-		return merge(ctx, api, name, matrix.Object{"metadata": matrix.Object{"resourceVersion": live.GetResourceVersion()}, "status": status}, "status")
-	})
+			status := matrix.Settings(patch.Status).With(matrix.Settings{"conditions": withConditions(live, patch.Conditions)})
+			sent = matrix.Object{"metadata": matrix.Object{"resourceVersion": live.GetResourceVersion()}, "status": matrix.Object(status)}
+			return merge("status")
+		})
+	}
+	return sent, stored, err
 }
 
-func merge(ctx context.Context, api dynamic.ResourceInterface, name string, body matrix.Object, subresource ...string) error {
-	text, err := json.Marshal(body)
-	if err == nil {
-		_, err = api.Patch(ctx, name, types.MergePatchType, text, metav1.PatchOptions{FieldValidation: metav1.FieldValidationStrict}, subresource...)
+func withConditions(live *unstructured.Unstructured, changed []matrix.Object) []any {
+	conditions, _, _ := unstructured.NestedSlice(live.Object, "status", "conditions")
+	for _, given := range changed {
+		condition := matrix.Object{"message": "", "lastTransitionTime": time.Now().UTC().Format(time.RFC3339)}
+		for key, value := range given {
+			condition[key] = cmp.Or(value, condition[key])
+		}
+		conditions = append(slices.DeleteFunc(conditions, func(other any) bool { return other.(matrix.Object)["type"] == given["type"] }), condition)
 	}
-	return err
+	return conditions
 }

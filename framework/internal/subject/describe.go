@@ -2,10 +2,10 @@ package subject
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,9 +63,9 @@ func digestFile(path string) (string, error) {
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), errors.Join(err, file.Close())
 }
 
-// Scrubber knows this machine's paths, and the secrets in the environment.
-func Scrubber(s Subject) scrub.Scrubber {
-	known := scrub.Scrubber{}
+// Scrubber knows this machine's paths, and the secrets in the environment and in the arguments.
+func Scrubber(s Subject) *scrub.Scrubber {
+	known := &scrub.Scrubber{}
 	home, _ := os.UserHomeDir()
 	here, _ := os.Getwd()
 	self, _ := os.Executable()
@@ -79,10 +79,22 @@ func Scrubber(s Subject) scrub.Scrubber {
 		name, value, _ := strings.Cut(entry, "=")
 		environment[name] = value
 	}
+	for name := range s.Settings {
+		known.Variable(name, s.Settings.Text(name))
+	}
 	text := s.CRDs
 	for i := range s.Processes {
 		text += TextOf(&s.Processes[i])
-		maps.Copy(environment, s.Processes[i].Env)
+		for name, value := range s.Processes[i].Env {
+			hideValue(known, name, value)
+		}
+		for n, argument := range s.Processes[i].Command {
+			if name, value, joined := strings.Cut(argument, "="); joined {
+				hideValue(known, name, value)
+			} else if n > 0 && strings.HasPrefix(s.Processes[i].Command[n-1], "-") && !strings.Contains(s.Processes[i].Command[n-1], "=") && !strings.HasPrefix(argument, "-") {
+				hideValue(known, s.Processes[i].Command[n-1], argument)
+			}
+		}
 	}
 	for name, value := range environment {
 		if strings.Contains(text, "${"+name+"}") {
@@ -91,4 +103,36 @@ func Scrubber(s Subject) scrub.Scrubber {
 		known.Variable(name, value)
 	}
 	return known
+}
+
+// hideValue also follows a reference to the environment, whose own name may not say that it is secret.
+func hideValue(known *scrub.Scrubber, name, written string) {
+	known.Variable(name, written)
+	for _, match := range reference.FindAllString(written, -1) {
+		known.Variable(name, os.Getenv(strings.Trim(match, "${}")))
+	}
+}
+
+// Config returns what in the subject's file bears on the results, as it is written there.
+// Its paths and secrets are taken out.
+func Config(s Subject, known *scrub.Scrubber) *reports.SubjectConfig {
+	clean, budgets := known.Replacer(), s.Budgets
+	config := &reports.SubjectConfig{Settings: map[string]string{}, Budgets: map[string]string{
+		"start": budgets.Start.String(), "patience": budgets.Patience.String(), "settle": budgets.Settle.String(), "cleanup": budgets.Cleanup.String(),
+	}}
+	if s.ReactsWithin > 0 {
+		config.ReactsWithin = s.ReactsWithin.String()
+	}
+	for name, value := range s.Settings {
+		text, _ := json.Marshal(value) // It came from YAML.
+		config.Settings[name] = clean(strings.Trim(string(text), `"`))
+	}
+	for _, process := range s.Processes {
+		described := reports.Process{Name: process.Name, Roles: process.Roles}
+		for _, argument := range process.Command {
+			described.Arguments = append(described.Arguments, clean(argument))
+		}
+		config.Processes = append(config.Processes, described)
+	}
+	return config
 }

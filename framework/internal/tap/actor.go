@@ -23,6 +23,10 @@ type Actor struct {
 	// request that those do not cover. Set them before handing out the token.
 	ServiceAccount string
 	Forbidden      func(request string)
+	// Admit, if set, is asked before each request but a watch, and returns why it is refused, or "".
+	// Wrote, if set, is told of each write that has ended. Set them before handing out the token.
+	Admit func(record.Request) string
+	Wrote func(record.Request)
 
 	tap      *Tap
 	token    string
@@ -35,7 +39,12 @@ type Actor struct {
 	owed     map[string]bool
 	// failures counts for each cell apart, since one's retries do not slow another's.
 	failures map[string]int
+	// refused holds when a request about each object was first refused, until a later one succeeds.
+	refused map[target]time.Time
 }
+
+// target is what a request is about.
+type target struct{ resource, namespace, name string }
 
 // Activity is what an actor has been doing, leaving out discovery, leases, events and bookmarks.
 type Activity struct {
@@ -51,6 +60,8 @@ type Activity struct {
 	LastFailure time.Time
 	// RetryAfter is when the actor was told to come back.
 	RetryAfter time.Time
+	// LastRefusal is the latest refusal that the actor has not come back to. Meeting the same one again does not renew it.
+	LastRefusal time.Time
 
 	// Watches holds the open watches on the contract's kinds.
 	Watches []Watch
@@ -93,6 +104,11 @@ func (a *Actor) Activity() Activity {
 	defer a.tap.mu.Unlock()
 	activity := a.activity
 	activity.Lists, activity.Owed = maps.Clone(a.lists), slices.Sorted(maps.Keys(a.owed))
+	for _, at := range a.refused {
+		if at.After(activity.LastRefusal) {
+			activity.LastRefusal = at
+		}
+	}
 	for _, w := range a.watches {
 		if w.Kind != "" {
 			activity.Watches = append(activity.Watches, Watch{w.Kind, w.Delivered, w.Partial || a.tap.hold(a.Name, w.Kind) != nil})
@@ -132,11 +148,16 @@ func (a *Actor) begin(request *record.Request) (finish func()) {
 	if request.Kind != "" && request.Writes() {
 		t.writing[request] = finished
 	}
+	about := target{request.Resource.Resource, request.Namespace, request.Name}
 	return func() {
+		if request.Finished = time.Now(); a.Wrote != nil && request.Writes() {
+			a.Wrote(*request)
+		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		*inFlight--
 		a.note(*request)
+		a.noteRefusal(about, *request)
 		if t.guard != nil && request.Status == http.StatusCreated && request.UID != "" {
 			t.guard.ours[request.UID] = true
 		}
@@ -169,5 +190,15 @@ func (a *Actor) note(request record.Request) {
 		}
 	case !a.tap.hasHeartbeats(request.Kind):
 		a.activity.LastOther = now
+	}
+}
+
+// noteRefusal leaves out a write to an object that is gone, since there is nothing left to try it on.
+func (a *Actor) noteRefusal(about target, request record.Request) {
+	switch _, again := a.refused[about]; {
+	case !request.Failed() || (request.Status == http.StatusNotFound && request.Verb == record.VerbUpdate):
+		delete(a.refused, about)
+	case !again && (request.Writes() || request.Status >= http.StatusTooManyRequests):
+		a.refused[about] = request.Finished
 	}
 }

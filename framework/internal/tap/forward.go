@@ -40,8 +40,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	if request.Verb == record.VerbDelete && len(body) > 0 {
 		request.DryRun = asksForDryRun(body)
 	}
-	if t.touchesOthers(r, request) {
-		writeStatus(w, http.StatusForbidden, metav1.StatusReasonForbidden, "fleetproof keeps a run away from objects that it did not make")
+	if t.refuses(w, r, actor, request) {
 		return
 	}
 	fault := t.meet(&request)
@@ -70,6 +69,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	}
 	reply, err := t.exchange(r, body, &request, finish)
 	actor.answered(r, request, reply.status, reply.body)
+	t.noteSecrets(request, body, reply.body)
 	if err == nil && request.Verb == record.VerbList && reply.status == http.StatusOK && t.guarded(request) {
 		reply.header.Del("Content-Length")
 		reply.body, err = t.withoutOthers(r.Context(), reply.body)
@@ -84,6 +84,22 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 		w.WriteHeader(reply.status)
 		_, _ = w.Write(reply.body)
 	}
+}
+
+// refuses answers a request that is past the actor's limits, or that would change an object which is not the run's.
+func (t *Tap) refuses(w http.ResponseWriter, r *http.Request, actor *Actor, request record.Request) bool {
+	var reason string
+	if actor.Admit != nil && !isBackground(request) {
+		reason = actor.Admit(request)
+	}
+	if reason == "" && t.touchesOthers(r, request) {
+		reason, request.Guarded, request.Status = "fleetproof keeps a run away from objects that it did not make", true, http.StatusForbidden
+		actor.begin(&request)()
+	}
+	if reason != "" {
+		writeStatus(w, http.StatusForbidden, metav1.StatusReasonForbidden, reason)
+	}
+	return reason != ""
 }
 
 // exchange calls finish before it lets go of the object. Writes to one object thus reach the log in the
@@ -106,7 +122,8 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *record.Request, fi
 	}
 	written := identify(reply.body)
 	request.Name = cmp.Or(request.Name, written.name)
-	if !recorded {
+	// The answer to an eviction or a binding is a bare Status, which does not say what became of the object.
+	if !recorded || (written.isStatus && request.Subresource != "") {
 		return reply, nil
 	}
 	request.UID, request.Revision, request.Removed = written.uid, written.revision, written.isStatus

@@ -16,6 +16,7 @@ import (
 // event is one event of a watch, on its way from the API server to an actor.
 type event struct {
 	bookmark bool
+	object   []byte
 	// identity is zero when it could not be read.
 	identity
 	// send passes it on.
@@ -45,7 +46,7 @@ func newStream(contentType string, from io.ReadCloser, to io.Writer) stream {
 		next: func() (event, error) {
 			raw := &metav1.WatchEvent{}
 			_, _, err := decoder.Decode(nil, raw)
-			return event{bookmark: raw.Type == string(apiwatch.Bookmark), identity: identify(raw.Object.Raw), send: func() error { return encoder.Encode(raw) }}, err
+			return event{bookmark: raw.Type == string(apiwatch.Bookmark), object: raw.Object.Raw, identity: identify(raw.Object.Raw), send: func() error { return encoder.Encode(raw) }}, err
 		},
 		expire: func() {
 			status := failure(http.StatusGone, metav1.StatusReasonExpired, "too old resource version (injected by fleetproof)")

@@ -31,6 +31,9 @@ const TokenPrefix = "fleetproof_tap_" //nolint:gosec // It is no credential by i
 
 // Tap is a running proxy, on loopback.
 type Tap struct {
+	// Secret, if set, is told each value of each Secret that an actor reads or writes. Set it before any actor joins.
+	Secret func(key string, value []byte)
+
 	url       string
 	authority []byte
 	kinds     []matrix.Kind
@@ -94,7 +97,7 @@ func (t *Tap) Close() { _ = t.server.Close() }
 
 // Join gives an actor a token of its own. A process that restarts joins again under the same name.
 func (t *Tap) Join(name string) *Actor {
-	actor := &Actor{Name: name, tap: t, token: TokenPrefix + rand.Text(), lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}}
+	actor := &Actor{Name: name, tap: t, token: TokenPrefix + rand.Text(), lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}, refused: map[target]time.Time{}}
 	actor.lifetime, actor.end = context.WithCancel(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -125,6 +128,9 @@ func (t *Tap) Reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.requests, t.served, t.outage = nil, 0, ""
+	for _, actor := range t.actors {
+		clear(actor.refused)
+	}
 }
 
 // Served counts the requests of every sort since Reset.

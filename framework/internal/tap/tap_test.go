@@ -65,9 +65,9 @@ func (r rig) create(api corev1client.ConfigMapInterface) (*corev1.ConfigMap, err
 }
 
 func (r rig) story() (lines []string) {
-	versions, _, err := r.recorder.View("").History(r.t.Context())
+	cluster, err := r.recorder.View("").History(r.t.Context())
 	r.Expect(err).NotTo(HaveOccurred())
-	for _, version := range versions {
+	for _, version := range cluster.Versions {
 		if version.Object.GetNamespace() == "default" {
 			lines = append(lines, version.Author+" "+string(version.Change))
 		}

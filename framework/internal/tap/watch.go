@@ -55,7 +55,7 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 		defer t.mu.Unlock()
 		actor.drop(state)
 	}()
-	if request.Kind == "" {
+	if request.Kind == "" && !isSecret(request) {
 		t.open(actor, state)
 		t.proxy.ServeHTTP(w, r.WithContext(withAnswer(ctx, func(status int) { actor.answered(r, request, status, nil) })))
 		return
@@ -80,7 +80,7 @@ func (t *Tap) serveWatch(w http.ResponseWriter, r *http.Request, actor *Actor, r
 	}
 	t.open(actor, state)
 	events := newStream(response.Header.Get("Content-Type"), response.Body, w)
-	t.relay(ctx, w, events.next, actor, state, t.hasHeartbeats(request.Kind))
+	t.relay(ctx, w, events.next, actor, state, request)
 	t.mu.Lock()
 	expired := state.expired
 	t.mu.Unlock()
@@ -110,7 +110,8 @@ func (t *Tap) open(actor *Actor, w *watch) {
 	}
 }
 
-func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (event, error), actor *Actor, state *watch, heartbeats bool) {
+func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (event, error), actor *Actor, state *watch, request record.Request) {
+	heartbeats := t.hasHeartbeats(request.Kind)
 	flusher := http.NewResponseController(w)
 	_ = flusher.Flush()
 	for {
@@ -118,7 +119,8 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (eve
 		if err != nil || !t.awaitRelease(ctx, actor.Name, state.Kind) {
 			return
 		}
-		shown := event.uid == "" || t.Owns(ctx, event.uid, event.fields)
+		t.noteSecrets(request, event.object)
+		shown := event.uid == "" || request.Kind == "" || t.Owns(ctx, event.uid, event.fields)
 		if shown {
 			if event.send() != nil || flusher.Flush() != nil {
 				return
@@ -126,7 +128,7 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (eve
 		}
 		t.mu.Lock()
 		state.Delivered, state.Partial = max(state.Delivered, event.revision), state.Partial || event.revision == 0
-		if shown && !event.bookmark && (!heartbeats || event.revision == 0) {
+		if shown && request.Kind != "" && !event.bookmark && (!heartbeats || event.revision == 0) {
 			actor.activity.LastOther = time.Now()
 		}
 		t.mu.Unlock()

@@ -108,12 +108,12 @@ func workLeft(live []*unstructured.Unstructured) (work int) {
 // deleteRound takes each of a cluster's objects one step nearer to being gone, a kind at a time.
 func (c Cleaner) deleteRound(ctx context.Context, cluster *testbed.Cluster) error {
 	const atOnce = 8
-	versions, requests, err := c.Set.History(ctx, cluster, cluster.Recorder.View(""))
+	recorded, err := c.Set.History(ctx, cluster, cluster.Recorder.View(""))
 	if err != nil {
 		return err
 	}
-	protected, live := c.subjectFinalizers(versions), cluster.Recorder.Live()
-	inside, present := contentsOf(live, requests), map[string]bool{}
+	protected, live := c.subjectFinalizers(recorded.Versions), cluster.Recorder.Live()
+	inside, present := contentsOf(live, recorded.Requests), map[string]bool{}
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i, object := range live {

@@ -57,6 +57,9 @@ func (b *Bed) Suits(c *plan.Case) bool {
 	return b.preparedFor != nil && len(b.All()) >= c.ClustersWanted() && b.preparedFor.SharesClustersWith(c)
 }
 
+// Spoil makes the next case prepare the clusters afresh, as when the subject has changed their setup.
+func (b *Bed) Spoil() { b.preparedFor = nil }
+
 // Prepare gives the clusters a case's CRDs, setup and garbage collectors.
 func (b *Bed) Prepare(ctx context.Context, c *plan.Case) error {
 	if !b.Suits(c) {

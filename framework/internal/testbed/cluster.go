@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,6 +72,9 @@ func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 	if k.Tap, err = tap.Start(k.Admin, kinds); err != nil {
 		return err
 	}
+	k.Tap.Secret = func(key string, value []byte) {
+		c.Plan.Scrubber.Learn(matrix.Object{"kind": "Secret", "data": matrix.Object{key: base64.StdEncoding.EncodeToString(value)}})
+	}
 	if !k.Local() {
 		k.Tap.Guard(subject.Adopts(c.Plan.Subject, k.Shared))
 		for _, object := range k.setup.Made {
@@ -90,6 +94,7 @@ func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 func (k *Cluster) contractSetup(c *plan.Case) (objects []manifest.Object) {
 	for _, entry := range k.Contract.Setup {
 		if entry.Cluster == k.Place && !c.Cell.Needs.WithoutSetup {
+			c.Plan.Scrubber.Learn(entry.Object)
 			objects = append(objects, manifest.Object{Unstructured: contract.Complete(k.Contract, entry.Object), Source: "the setup of contract " + k.Contract.Name})
 		}
 	}

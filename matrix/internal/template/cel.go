@@ -21,7 +21,7 @@ const (
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.TwoVarComprehensions(),
+	return cel.NewEnv(append(limits(), cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.TwoVarComprehensions(),
 		cel.Function("repeat", cel.MemberOverload("string_repeat_int", []*cel.Type{cel.StringType, cel.IntType}, cel.StringType,
 			cel.BinaryBinding(func(text, count ref.Val) ref.Val {
 				unit, times := string(text.(types.String)), int(count.(types.Int))
@@ -29,7 +29,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 					return types.NewErr("repeat makes from 0 to %d bytes", maxRepeated)
 				}
 				return types.String(strings.Repeat(unit, times))
-			}))))
+			}))))...)
 })
 
 // programs holds each compiled expression, and checked each that has passed Check: cells repeat the same few.
@@ -86,6 +86,9 @@ func Evaluate(expression string, scope Scope) (any, error) {
 	value, _, err := program.(cel.Program).Eval(map[string]any(scope))
 	if err != nil {
 		return nil, err
+	}
+	if sizeOf(value, maxSize) > maxSize {
+		return nil, errTooLarge
 	}
 	return toJSON(value)
 }

@@ -117,7 +117,9 @@ func (e expander) text(text string) (any, error) {
 			return value, nil
 		}
 		result.WriteString(before + fmt.Sprint(value))
-		rest = after[end+1:]
+		if rest = after[end+1:]; result.Len() > maxSize {
+			return nil, errTooLarge
+		}
 	}
 }
 
@@ -126,7 +128,7 @@ func (e expander) evaluate(expression string) (any, error) {
 		return "$(" + expression + ")", Check(expression, append(slices.Collect(maps.Keys(e.scope)), RunTimeVariables...)...)
 	}
 	if value, isVariable := e.scope[expression]; isVariable {
-		return value, nil
+		return value, checkValue(value)
 	}
 	return Evaluate(expression, e.scope)
 }

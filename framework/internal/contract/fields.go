@@ -1,0 +1,109 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/fleetproof/fleetproof/framework/internal/match"
+	"github.com/fleetproof/fleetproof/internal/celpath"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// Schemas returns the schema of one of a contract's kinds, or nil if that is not known.
+type Schemas func(kind string) *match.Schema
+
+// SchemasIn returns the schemas that CRDs give, taking the first of several for one kind.
+func SchemasIn(c *Contract, crds CRDs) Schemas {
+	return func(kind string) *match.Schema {
+		if _, version := FindCRD(crds, c.Kind(kind)); version != nil && version.Schema != nil && version.Schema.OpenAPIV3Schema != nil {
+			return match.OfObject(version.Schema.OpenAPIV3Schema)
+		}
+		return nil
+	}
+}
+
+// AsStored returns a partial object of one of the contract's kinds as the API server would store it.
+func AsStored(c *matrix.Contract, kind string, fields matrix.Object) matrix.Object {
+	return match.AsStored(schema.FromAPIVersionAndKind(c.Kind(kind).APIVersion, kind), fields)
+}
+
+// CheckFields refuses each field in a contract's roles and invariants that its kind could not have.
+// A check on such a field could never fail.
+func CheckFields(c *Contract, schemas Schemas) error {
+	var errs []error
+	report := func(err error, at ...string) {
+		if err != nil {
+			errs = append(errs, c.At(at...).Errorf("%s: %w", at[2], err))
+		}
+	}
+	for i, role := range c.Roles {
+		for _, kind := range slices.Sorted(maps.Keys(role.Writes)) {
+			for _, path := range role.Writes[kind] {
+				if !slices.Contains([]string{"create", "delete", "*", "spec", "status"}, path) && path != "metadata.+" {
+					report(match.Writable(path, schemas(kind)), "roles", strconv.Itoa(i), "writes", kind)
+				}
+			}
+		}
+	}
+	for i, rule := range c.Contract.Invariants {
+		variables := map[string]string{"object": rule.Kind, "oldObject": rule.Kind}
+		report(checkExpression(rule.When, variables, schemas), "invariants", strconv.Itoa(i), "when")
+		report(checkExpression(rule.Rule, variables, schemas), "invariants", strconv.Itoa(i), "rule")
+	}
+	return errors.Join(errs...)
+}
+
+// CheckSteps is CheckFields for the expectations of a script.
+func CheckSteps(c *Contract, script *matrix.Script, schemas Schemas) error {
+	var errs []error
+	variables := map[string]string{}
+	for _, step := range script.Steps {
+		if step.Create != nil && step.Create.Object["apiVersion"] == nil {
+			variables["saved."+step.Create.As], _ = step.Create.Object["kind"].(string)
+		}
+		expectation := step.Expectation()
+		if expectation == nil {
+			continue
+		}
+		kind := expectation.Target.Kind
+		variables["object"] = kind
+		err := checkExpression(expectation.Where, variables, schemas)
+		if err != nil {
+			err = fmt.Errorf("where: %w", err)
+		} else if len(expectation.Match) > 0 {
+			err = match.Possible("match", AsStored(c.Contract, kind, expectation.Match), schemas(kind))
+		}
+		if err != nil {
+			errs = append(errs, step.Position.Errorf("%w", err))
+		}
+		variables["saved."+expectation.As] = kind
+	}
+	return errors.Join(errs...)
+}
+
+// checkExpression is given the kind of each variable that holds an object.
+func checkExpression(expression string, variables map[string]string, schemas Schemas) error {
+	for _, use := range celpath.Uses(expression) {
+		kind, skip := variables[use.Path[0]], 1
+		if len(use.Path) > 2 && use.Path[0] == "objects" {
+			kind, skip = use.Path[1], 3
+		} else if len(use.Path) > 2 && use.Path[0] == "saved" {
+			kind, skip = variables["saved."+use.Path[1]], 2
+		}
+		switch {
+		case kind == "" || len(use.Path) <= skip:
+		case kind == "Secret" && use.Path[skip] == "stringData":
+			return errors.New("a Secret's stringData is never read back: the API server stores it under data, in base64")
+		default:
+			if err := match.Readable(use, skip, schemas(kind)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

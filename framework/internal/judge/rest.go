@@ -1,0 +1,130 @@
+package judge
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// measureRests notes how slow the subject was and for how long absences were watched. It returns the
+// record without the rests that are shorter than the subject is known to need, so that no invariant relies on them.
+func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
+	j.record = cell
+	known := j.Silence
+	for _, process := range j.Processes {
+		silence := j.longestSilence(process.Name)
+		for _, role := range cell.Actors[process.Name] {
+			if j.Contract.Role(role).Name == "" {
+				continue
+			}
+			if j.result.Roles = append(j.result.Roles, role); silence > j.ReactsWithin {
+				if j.result.Silences == nil {
+					j.result.Silences = map[string]float64{}
+				}
+				j.result.Silences[role], known = max(j.result.Silences[role], record.Seconds(silence)), max(known, silence)
+			}
+		}
+	}
+	j.result.Roles = slices.Compact(slices.Sorted(slices.Values(j.result.Roles)))
+	watched := func(length time.Duration) {
+		if seconds := record.Seconds(length); len(j.Processes) > 0 && length > 0 && (j.result.WatchedSeconds == 0 || seconds < j.result.WatchedSeconds) {
+			j.result.WatchedSeconds = seconds
+		}
+	}
+	for _, step := range cell.Steps {
+		if step.Ended != nil && (step.Holds != nil || step.Never != nil) {
+			watched(step.Ended.Rested)
+		}
+	}
+	if cell.End != nil {
+		watched(cell.End.Rested)
+	}
+	earned := *cell
+	earned.Clusters = slices.Clone(cell.Clusters)
+	for i, rest := range slices.Backward(cell.Rests) {
+		if rest.Length() >= known {
+			continue
+		}
+		watched(rest.Length())
+		for n := range earned.Clusters {
+			earned.Clusters[n].Rests = slices.Delete(slices.Clone(earned.Clusters[n].Rests), i, i+1)
+		}
+	}
+	return &earned
+}
+
+// longestSilence returns the longest that looked like rest and after which a process wrote, with nothing new to react to in between.
+func (j *judgement) longestSilence(process string) (longest time.Duration) {
+	if len(j.record.Silences) == 0 || len(j.record.Steps) == 0 {
+		return 0
+	}
+	causes, writes := j.causesAndWrites(process)
+	for _, silence := range j.record.Silences {
+		// Only what comes next can have been waiting through this silence.
+		next := sort.Search(len(writes), func(i int) bool { return writes[i].After(silence.From) })
+		cause := sort.Search(len(causes), func(i int) bool { return causes[i].After(silence.From) })
+		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || !j.excusedFrom().After(writes[next]) {
+			continue
+		}
+		longest = max(longest, min(silence.Length(), writes[next].Sub(silence.From)))
+	}
+	return longest
+}
+
+// causesAndWrites returns, in order, when steps acted or others wrote, and when a process sent its own writes.
+func (j *judgement) causesAndWrites(process string) (causes, writes []time.Time) {
+	for _, step := range j.record.Steps {
+		if !step.Waits() {
+			causes = append(causes, step.Began.At)
+		}
+	}
+	for _, cluster := range j.record.Clusters {
+		for _, version := range slices.Concat(cluster.Versions, cluster.Older) {
+			if version.Author == process && !version.Heartbeat {
+				writes = append(writes, version.Sent)
+			} else if !version.Heartbeat {
+				causes = append(causes, version.At)
+			}
+		}
+		for _, request := range cluster.Requests {
+			if request.Actor == process && isForGoneObject(request) {
+				writes = append(writes, request.Started)
+			}
+		}
+	}
+	slices.SortFunc(causes, time.Time.Compare)
+	slices.SortFunc(writes, time.Time.Compare)
+	return causes, writes
+}
+
+// isForGoneObject is true for an update that came too late to leave a version.
+func isForGoneObject(request record.Request) bool {
+	const notFound = 404
+	return request.Kind != "" && request.Verb == record.VerbUpdate && request.Status == notFound
+}
+
+// excusedFrom is when silences stop saying anything about the subject's speed: at the first fault
+// or restart, or at the last action before a step that declares a timer.
+func (j *judgement) excusedFrom() time.Time {
+	lastAction := j.record.Began
+	if j.Cell.Needs.Timer != "" {
+		return lastAction
+	}
+	for i, step := range j.Script.Steps {
+		if !step.Waits() && i < len(j.record.Steps) {
+			lastAction = j.record.Steps[i].Began.At
+		}
+		if waitsForTimer(step) || step.Fault != nil || step.Restart != "" {
+			return lastAction
+		}
+	}
+	const never = 1000 * time.Hour
+	return lastAction.Add(never)
+}
+
+func waitsForTimer(step matrix.Step) bool {
+	return step.Expectation() != nil && step.Expectation().After > 0
+}

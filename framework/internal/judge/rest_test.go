@@ -1,0 +1,94 @@
+package judge
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/internal/historytest"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+func at(milliseconds int) time.Time {
+	return historytest.Now.Add(time.Duration(milliseconds) * time.Millisecond)
+}
+
+// slow returns a cell in which the subject writes 1.5 s after the step, and whose never ends after 0.25 s.
+func slow(t *testing.T, wait string) example {
+	e := recorded(t, list{create, wait, neverBad}, made, next, ready, next, next)
+	written := &e.Clusters[0].Versions[1]
+	written.Sent, written.At = at(1500), at(1510)
+	e.Silences = []record.Silence{{From: at(0), Until: at(1510)}}
+	e.Steps[2].Ended.Rested, e.End.Rested, e.Taken = 250*time.Millisecond, 260*time.Millisecond, at(1800)
+	return e
+}
+
+func TestHowSlowTheSubjectWas(t *testing.T) {
+	for name, test := range map[string]struct {
+		wait   string
+		change func(example)
+		want   float64
+	}{
+		"after a silence":           {getsReady, func(example) {}, 1.5},
+		"that it has declared":      {getsReady, nil, 0},
+		"that a step declares":      {strings.Replace(getsReady, "count", "after: 2s, count", 1), func(example) {}, 0},
+		"that the cell needs":       {getsReady, func(e example) { e.Spec.Cell.Needs.Timer = "period" }, 0},
+		"after a fault":             {getsReady, func(e example) { e.Script.Steps[0].Restart = "keeper" }, 0},
+		"that another writer ended": {getsReady, func(e example) { e.Clusters[0].Versions[0].At = at(1490) }, 0},
+		"only a heartbeat":          {getsReady, func(e example) { e.Clusters[0].Versions[1].Heartbeat = true }, 0},
+		"a write to what has gone": {getsReady, func(e example) {
+			e.Clusters[0].Requests = []record.Request{{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Status: 404, Started: at(900)}}
+		}, 0.9},
+	} {
+		e := slow(t, test.wait)
+		if test.change == nil {
+			e.ReactsWithin = 2 * time.Second
+		} else {
+			test.change(e)
+		}
+		result := e.result()
+		NewWithT(t).Expect([]float64{result.Silences["keeper"], result.WatchedSeconds}).To(Equal([]float64{test.want, 0.25}), name)
+	}
+}
+
+func TestASlowSubjectGetsNoPassOnAShortRest(t *testing.T) {
+	report := reports.Report{Results: []reports.Result{slow(t, getsReady).result()}}
+	report.RejectShortWatches()
+	NewWithT(t).Expect(report.Results[0]).To(And(HaveField("Outcome", reports.Error), HaveField("Message", ContainSubstring("reactsWithin"))))
+}
+
+func TestNoInvariantReliesOnARestThatWasTooShort(t *testing.T) {
+	g := NewWithT(t)
+	e := recorded(t, list{create, neverBad}, `scenario Thing a {spec: {wants: true}}`, next, `scenario Thing a {spec: {wants: false}}`, "rest", `keeper Part p {}`, next)
+	e.Rests, e.End.Rested = []record.Silence{{From: at(0), Until: at(250)}}, 2*time.Second
+	g.Expect(e.result().Outcome).To(Equal(reports.Failed))
+	e.Silence = time.Second
+	g.Expect(e.result()).To(And(HaveField("Outcome", reports.Passed), HaveField("WatchedSeconds", 0.25)), "the runner then runs it again")
+}
+
+func TestALateWriteInTeardown(t *testing.T) {
+	for name, test := range map[string]struct {
+		sent   int
+		probed bool
+		want   time.Duration
+	}{
+		"judged with the steps":      {1700, false, 0},
+		"before teardown has begun":  {1850, true, 310 * time.Millisecond},
+		"promptly after a deletion":  {1930, false, 0},
+		"after a silence":            {2100, false, 560 * time.Millisecond},
+		"again, after a longer rest": {2100, true, 0},
+	} {
+		e := slow(t, getsReady)
+		e.Silences, e.Probed, e.TeardownBegan = nil, test.probed, at(1900)
+		e.Teardown = []record.Cluster{{Requests: []record.Request{
+			{Actor: record.Teardown, Verb: record.VerbDelete, Kind: "Thing", Status: 200, Started: at(1900), Finished: at(1910)},
+			{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Name: "a", Status: 404, Started: at(test.sent)},
+		}}}
+		judgement := Cell(e.Spec, e.Cell)
+		NewWithT(t).Expect(judgement.LateWrite).To(Equal(test.want), name)
+		NewWithT(t).Expect(judgement.Outcome == reports.Error).To(Equal(test.want > 0), name)
+	}
+}

@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/subject"
+	"github.com/fleetproof/fleetproof/matrix"
+)
+
+// Warnings names what is probably a mistake in a contract that loads: files that it passes over,
+// rejections that any refusal would satisfy, and clauses that nothing checks.
+func Warnings(definition *contract.Contract) []string {
+	p := newPlan(Options{Subject: subject.Subject{Subject: &matrix.Subject{}}})
+	var cases []*Case
+	checked := map[string]bool{}
+	for _, scenario := range definition.Scenarios {
+		for _, cell := range scenario.Cells {
+			if c, err := p.Case(definition, cell); err == nil {
+				cases = append(cases, c)
+				for _, step := range c.Script.Steps {
+					checked[step.Clause] = checked[step.Clause] || step.Checks()
+				}
+			}
+		}
+	}
+	for _, role := range definition.Roles {
+		checked[role.Ownership], checked[role.StaysUp] = true, true
+	}
+	for _, rule := range definition.Contract.Invariants {
+		checked[rule.Clause] = true
+	}
+	warnings := slices.Concat(definition.Warnings, stepWarnings(cases))
+	for i, clause := range definition.Clauses {
+		inGo := slices.ContainsFunc(definition.Invariants, func(invariant contract.Invariant) bool {
+			return len(invariant.Clauses) == 0 || slices.Contains(invariant.Clauses, clause.ID)
+		})
+		if !checked[clause.ID] && !inGo {
+			warnings = append(warnings, definition.At("clauses", strconv.Itoa(i)).Errorf("nothing checks %s, so it can never pass: charge a step or an invariant to it", clause.ID).Error())
+		}
+	}
+	return warnings
+}
+
+func stepWarnings(cases []*Case) (warnings []string) {
+	for _, c := range cases {
+		for _, step := range c.Script.Steps {
+			if step.Expect == matrix.Rejected && step.Saying == "" {
+				warnings = append(warnings, fmt.Sprintf("%s: a refusal for some other reason would pass too; give the one that the step means, with saying", step.Position))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(warnings)))
+}
