@@ -1,7 +1,7 @@
 apiVersion: fleetproof/v1
 kind: Contract
 name: annotation
-version: "1"
+version: "2"
 title: Annotation-based placement (KubeFleet FEP-0001)
 concurrent: true
 borrows: claim

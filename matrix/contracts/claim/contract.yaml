@@ -1,7 +1,7 @@
 apiVersion: fleetproof/v1
 kind: Contract
 name: claim
-version: "1"
+version: "2"
 title: Cluster claims (KubeFleet FEP-0001)
 
 # Teardown deletes in this order, so that nothing is issued or built again behind it.

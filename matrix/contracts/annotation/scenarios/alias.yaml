@@ -74,6 +74,7 @@ steps:
   - user: *ordinary
     patch: &move {of: cluster, merge: {metadata: {labels: {kubefleet.dev/cluster-alias: $(to)}}}}
     expect: Rejected
+    saying: 'admission webhook .* denied the request|ValidatingAdmissionPolicy .* denied request'
   - user: {name: $(settings.aliasAdmin), groups: [fleetproof-cluster-editors]}
     patch: *move
     expect: Accepted

@@ -25,10 +25,17 @@ axes:
     min-above-integer: {ok: false, is: {count: 2, minCount: 3}}
     min-above-string: {ok: false, is: {count: "2", minCount: 3}}
     min-above-default: {ok: false, is: {minCount: 2}}
+let:
+  field: "$(has(selector.is.minCount) ? 'minCount' : 'count')"
+  outOfRange: 'spec\.clusterSelectors\[0\]\.$(field): (Too long|Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\b$(field)\b'
+  # A rule that compares two fields may report either, or what holds them.
+  aboveCount: 'spec\.clusterSelectors(\[0\](\.count|\.minCount)?)?: (Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bminCount\b'
+  refusal: "$(selector.is.?minCount.orValue(0) > 0 && selector.is.minCount <= 999 ? aboveCount : outOfRange)"
 steps:
   - name: count-is-bounded
     create: {fixture: policy, with: {ns: fleetproof-annotated, name: $(cell), selectors: [$(selector.is)]}}
     expect: "$(selector.ok ? 'Accepted' : 'Rejected')"
+    saying: "$(selector.ok ? '' : refusal)"
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -47,6 +54,8 @@ axes:
     string-negative: {ok: false, is: "-1"}
     nine-digits: {ok: true, is: "999999999"}
     ten-digits: {ok: false, is: "9999999999"}
+let:
+  refusal: 'rollingUpdate\.$(field): (Too long|Invalid value|Forbidden)|(<nil>|spec|strategy|rollingUpdate): (Invalid value|Forbidden).*\b$(field)\b'
 steps:
   - name: rollout-is-bounded
     create:
@@ -55,3 +64,4 @@ steps:
         metadata: {namespace: fleetproof-annotated, name: $(cell)}
         spec: {resourceSelectors: [{group: "", version: v1, kind: ConfigMap, name: any}], strategy: {rollingUpdate: {$(field): $(value.is)}}}
     expect: "$(value.ok ? 'Accepted' : 'Rejected')"
+    saying: "$(value.ok ? '' : refusal)"

@@ -1,3 +1,6 @@
+# A saying names the field and the sort of violation, because each schema words its rules differently. A rule may
+# also sit above its field, and then its message has to name the field. A rule that can only sit above has to be
+# the first error, because the API server adds an error at the root (<nil>) whenever it skips the rules.
 apiVersion: fleetproof/v1
 kind: Scenario
 id: claim/reference-required
@@ -10,9 +13,12 @@ axes:
     kind: {kind: null}
     apiVersion: {apiVersion: null}
 cellLabels: {without=reference: [spike]}
+let:
+  field: "$(without == null ? 'placementPolicyRef' : without.map(key, key)[0])"
 steps:
   - create: {fixture: claim, object: {spec: {placementPolicyRef: $(without)}}}
     expect: Rejected
+    saying: 'spec\.(placementPolicyRef\.)?$(field): (Required value|Invalid value)|(<nil>|spec|placementPolicyRef): (Invalid value|Forbidden).*\b$(field)\b'
   - create: {fixture: claim, object: {spec: {placementPolicyRef: {apiGroup: null, namespace: null}}}}
     expect: Accepted
 ---
@@ -32,6 +38,7 @@ steps:
   - create: {fixture: claim, as: claim}
   - patch: {of: claim, merge: {spec: {placementPolicyRef: $(edit)}}}
     expect: Rejected
+    saying: 'spec\.placementPolicyRef(\.\w+)?: (Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bplacementPolicyRef\b'
   - patch: {of: claim, merge: {metadata: {labels: {example.com/team: blue}}}}
     expect: Accepted
 ---
@@ -52,6 +59,7 @@ steps:
   - create: {fixture: claim, with: {terms: &terms [{matchLabels: {region: eastus}}, {matchLabels: {region: westus}}]}, as: claim}
   - patch: {of: claim, merge: {spec: {clusterSelectorTerms: $(edit)}}}
     expect: Rejected
+    saying: 'spec\.clusterSelectorTerms(\[\d+\])?: (Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bclusterSelectorTerms\b'
   - patch: {of: claim, merge: {spec: {clusterSelectorTerms: *terms}}}
     expect: Accepted
 ---
@@ -70,6 +78,7 @@ steps:
   - name: terms-are-fixed
     patch: {of: claim, merge: {spec: {clusterSelectorTerms: $(change.to)}}}
     expect: Rejected
+    saying: 'is invalid: \[?(<nil>|spec(\.clusterSelectorTerms)?): (Invalid value|Forbidden)'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -88,10 +97,12 @@ steps:
         provisionedClusterName: $(name)
         conditions: [{type: Completed, status: "True", reason: Fulfilled, message: "", lastTransitionTime: $(now)}]
     expect: Rejected
+    saying: 'is invalid: \[?(<nil>|status(\.provisionedClusterName|\.conditions(\[\d+\])?)?): (Required value|Too short|Invalid value|Forbidden)'
   - given: {fixture: answer, with: {cluster: east-1}}
   - name: completed-is-guarded
     patch: {of: claim, status: {conditions: [{type: Completed, status: Unknown, reason: Unsure, message: "", lastTransitionTime: $(now)}]}}
     expect: Rejected
+    saying: 'is invalid: \[?(<nil>|status(\.conditions(\[\d+\](\.status)?)?)?): (Invalid value|Forbidden)'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -103,12 +114,15 @@ axes:
     to-false: {conditions: [{type: Completed, status: "False", reason: Failed, message: "", lastTransitionTime: "2026-01-01T00:00:00Z"}]}
     no-conditions: {conditions: null}
     other-cluster: {provisionedClusterName: east-2}
+let:
+  field: $(change.map(key, key)[0])
 steps:
   - create: {fixture: claim, as: claim}
   - given: {fixture: answer, with: {cluster: east-1}}
   - name: completed-is-guarded
     patch: {of: claim, status: $(change)}
     expect: Rejected
+    saying: 'is invalid: \[?(<nil>|status(\.$(field)(\[\d+\](\.status)?)?)?): (Invalid value|Forbidden)'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -146,10 +160,13 @@ cellLabels: {operator=In: [spike]}
 steps:
   - create: {fixture: claim, with: {terms: [{matchClusterPropertyExpressions: &bad [{key: size, operator: $(operator.name), values: $(operator.bad)}]}]}}
     expect: Rejected
+    saying: &miscounted 'matchClusterPropertyExpressions(\[0\](\.values)?)?: (Required value|Invalid value|Forbidden)|matchClusterPropertyExpressions\[0\]\.values: Too (many|few)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bvalues\b'
   - create: {fixture: claim, with: {terms: [{matchLabelExpressions: *bad}]}}
     expect: Rejected
+    saying: 'matchLabelExpressions(\[0\](\.values)?)?: (Required value|Invalid value|Forbidden)|matchLabelExpressions\[0\]\.values: Too (many|few)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bvalues\b'
   - create: {fixture: policy, with: {terms: [{matchClusterPropertyExpressions: *bad}]}}
     expect: Rejected
+    saying: *miscounted
   - create: {fixture: claim, with: {terms: [{matchClusterPropertyExpressions: [{key: size, operator: $(operator.name), values: $(operator.good)}]}]}}
     expect: Accepted
 ---
@@ -163,9 +180,13 @@ axes:
     no-key: {operator: Exists}
     no-operator: {key: region}
     unknown-operator: {key: region, operator: Like, values: [east]}
+let:
+  field: "$(has(fault.key) ? 'operator' : 'key')"
+  violation: "$(has(fault.values) ? 'Unsupported value' : 'Required value')"
 steps:
   - create: {fixture: claim, with: {terms: [{matchLabelExpressions: [$(fault)]}]}}
     expect: Rejected
+    saying: 'matchLabelExpressions\[0\]\.$(field): ($(violation)|Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\b$(field)\b'
   - create: {fixture: claim, with: {terms: [{matchLabelExpressions: [{key: region, operator: Exists}]}]}}
     expect: Accepted
 ---
@@ -211,6 +232,8 @@ axes:
   size:
     "10": {n: 10, verdict: Accepted}
     "11": {n: 11, verdict: Rejected}
+let:
+  refusal: 'spec\.clusterSelectorTerms\[0\]\.$(part): (Too many|Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\b$(part)\b'
 steps:
   - create:
       fixture: claim
@@ -220,3 +243,4 @@ steps:
               $(part == 'matchLabels' ? lists.range(size.n).transformMapEntry(i, n, {'k' + string(n): 'v'})
               : lists.range(size.n).map(n, {'key': 'k' + string(n), 'operator': 'Exists'}))
     expect: $(size.verdict)
+    saying: "$(size.verdict == 'Rejected' ? refusal : '')"

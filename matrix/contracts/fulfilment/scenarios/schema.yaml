@@ -11,8 +11,15 @@ axes:
     zero-ttl: {pendingClaimTTL: 0s}
     negative-retry: {retryAfter: -1m}
     repeated-key: {selectorVocabulary: {labelKeys: [key: region, key: region]}}
+let:
+  field: $(spec.map(key, key)[0])
+  violations: {provisionerName: Required value|Too short, approval: Unsupported value, onFailure: Unsupported value, selectorVocabulary: Duplicate value}
+  violation: "$(violations[?field].orValue('Invalid value'))"
 steps:
-  - {create: {fixture: class, object: {spec: $(spec)}}, expect: Rejected}
+  - create: {fixture: class, object: {spec: $(spec)}}
+    expect: Rejected
+    saying: 'spec\.$(field)(\.labelKeys(\[1\])?)?: ($(violation)|Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\b$(field)\b'
+  - {name: otherwise-valid, create: {fixture: class}, expect: Accepted}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -22,7 +29,9 @@ clauses: [LAYER-1]
 steps:
   - {create: {fixture: class, as: class}, expect: Accepted}
   - holds: {of: class, match: {spec: {approval: Manual, onFailure: Hold, pendingClaimTTL: null}}, count: 1}
-  - {patch: {of: class, merge: {spec: {provisionerName: another.example.com}}}, expect: Rejected}
+  - patch: {of: class, merge: {spec: {provisionerName: another.example.com}}}
+    expect: Rejected
+    saying: 'spec\.provisionerName: (Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bprovisionerName\b'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -33,7 +42,9 @@ axes: {to: {another: another, nothing: null}}
 steps:
   - create: {fixture: claim, as: claim}
   - {patch: {of: claim, merge: {spec: {clusterProviderClassName: standard}}}, expect: Accepted}
-  - {patch: {of: claim, merge: {spec: {clusterProviderClassName: $(to)}}}, expect: Rejected}
+  - patch: {of: claim, merge: {spec: {clusterProviderClassName: $(to)}}}
+    expect: Rejected
+    saying: 'is invalid: \[?(<nil>|spec(\.clusterProviderClassName)?): (Invalid value|Forbidden)'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -43,7 +54,12 @@ clauses: [LAYER-3]
 axes: {condition: [Completed, Expired]}
 steps:
   - create: {fixture: classed-claim, as: claim}
-  - {patch: {of: claim, status: {provisionedClusterName: built}, conditions: [{type: $(condition), status: "True", reason: Whim}]}, expect: Rejected}
+  - patch: {of: claim, status: {provisionedClusterName: built}, conditions: [{type: $(condition), status: "True", reason: Whim}]}
+    expect: Rejected
+    saying: 'is invalid: \[?(<nil>|status(\.conditions(\[\d+\](\.reason)?)?)?): (Invalid value|Forbidden)'
+  - name: otherwise-valid
+    patch: {of: claim, status: {provisionedClusterName: built}, conditions: [{type: $(condition), status: "True", reason: "$(condition == 'Completed' ? 'Fulfilled' : 'JoinTimeout')"}]}
+    expect: Accepted
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -57,9 +73,11 @@ steps:
   - if: $(by != null)
     patch: {of: claim, status: $(by)}
     expect: Rejected
+    saying: &final 'is invalid: \[?(<nil>|status(\.conditions(\[\d+\](\.status)?)?)?): (Invalid value|Forbidden)'
   - if: $(by == null)
     patch: {of: claim, conditions: [{type: "$(state == 'JoinTimeout' ? 'Expired' : 'Completed')", status: Unknown, reason: Unsure}]}
     expect: Rejected
+    saying: *final
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -69,7 +87,9 @@ clauses: [LAYER-4]
 steps:
   - create: {fixture: classed-claim, as: claim}
   - given: {fixture: becomes, with: {state: Fulfilled}}
-  - {patch: {of: claim, status: {provisionedClusterName: another}}, expect: Rejected}
+  - patch: {of: claim, status: {provisionedClusterName: another}}
+    expect: Rejected
+    saying: 'is invalid: \[?(<nil>|status(\.provisionedClusterName)?): (Invalid value|Forbidden)'
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -77,6 +97,9 @@ id: fulfilment/claims-at-once
 title: A policy's maxConcurrentClusterClaims is 1 to 10
 clauses: [LAYER-5]
 axes: {most: [0, 1, 10, 11]}
+let:
+  refusal: 'spec\.maxConcurrentClusterClaims: (Invalid value|Forbidden)|(<nil>|spec|\]): (Invalid value|Forbidden).*\bmaxConcurrentClusterClaims\b'
 steps:
   - create: {fixture: policy, object: {spec: {maxConcurrentClusterClaims: $(most)}}}
     expect: "$(most in [1, 10] ? 'Accepted' : 'Rejected')"
+    saying: "$(most in [1, 10] ? '' : refusal)"
