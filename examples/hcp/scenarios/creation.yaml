@@ -54,4 +54,5 @@ steps:
   - never: {kind: ServiceCluster}
   - {if: $(stamp != 'missing'), delete: {kind: ManagementCluster, name: stamp-1}}
   - create: {fixture: management-cluster}
-  - eventually: {kind: ServiceCluster, match: {spec: {shard: shard-1}}, count: 1}
+  - clause: CREATE-3
+    eventually: {kind: ServiceCluster, match: {spec: {shard: shard-1}}, count: 1}

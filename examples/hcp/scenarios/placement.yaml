@@ -93,7 +93,8 @@ title: An intent stays when eligibility and counts change, and across a restart
 clauses: [PLACE-8]
 steps:
   - create: {fixture: management-cluster, as: stamp}
-  - given: {fixture: goes-to}
+  - clause: PLACE-3
+    given: {fixture: goes-to}
   - create: {fixture: management-cluster, with: {name: stamp-2}}
   - create: {fixture: placement, with: {name: a, intent: stamp-2}}
   - create: {fixture: placement, with: {name: b, intent: stamp-2}}
@@ -112,8 +113,10 @@ steps:
   - create: {fixture: management-cluster}
   - fault: {name: write, role: hcp-placer, do: Pause, kind: Placement}
   - create: {fixture: placement, as: new}
-  - await: write
+  - clause: PLACE-3
+    await: write
   - patch: {of: new, merge: $(edit)}
   - lift: write
   - {clause: PLACE-1, holds: {of: new, match: $(edit), count: 1}}
-  - eventually: {of: new, where: "object.spec.?managementCluster.hasValue()", count: 1}
+  - clause: PLACE-3
+    eventually: {of: new, where: "object.spec.?managementCluster.hasValue()", count: 1}

@@ -122,10 +122,11 @@ fixtures:
       metadata: {namespace: $(ns), name: "$(name != null ? name : cell)", annotations: {kubefleet.dev/cluster-selectors: $(value)}}
   # An annotated ConfigMap and its policy, saved as source and policy.
   placed:
-    with: {value: env=prod}
+    with: {value: env=prod, clause: ANNOTATOR-3}
     steps:
       - create: {fixture: source, with: {value: $(value)}, as: source}
-      - eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [{name: $(cell)}]}}, count: 1, as: policy}
+      - clause: $(clause)
+        eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [{name: $(cell)}]}}, count: 1, as: policy}
   annotate:
     with: {value: null}
     steps:
@@ -149,7 +150,7 @@ fixtures:
     steps:
       - given: {fixture: placed}
       - given: {fixture: annotate}
-      - eventually: {of: policy, count: 0}
+      - {clause: ANNOTATOR-9, eventually: {of: policy, count: 0}}
   # The saved source has had one Normal event for a reason, which names its policy.
   announced:
     with: {reason: null}

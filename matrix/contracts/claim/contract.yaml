@@ -187,13 +187,14 @@ fixtures:
         taints: $(taints)
   # A cluster that has joined. It needs a member agent that joins by itself.
   member:
-    with: *cluster
+    with: {<<: *cluster, testsHub: false}
     steps:
       - create: {fixture: cluster, with: {name: $(name), region: $(region), labels: $(labels), taints: $(taints)}}
-      - given: {fixture: joined, with: {name: $(name)}}
+      - given: {fixture: joined, with: {name: $(name), testsHub: $(testsHub)}}
   reporting-member:
+    with: {testsHub: false}
     steps:
-      - given: {fixture: member, with: {labels: {region: eastus, tier: gold}}}
+      - given: {fixture: member, with: {labels: {region: eastus, tier: gold}, testsHub: $(testsHub)}}
       - tell:
           role: member-agent
           do: ReportProperties
@@ -205,20 +206,34 @@ fixtures:
               resources.kubernetes-fleet.io/total-cpu: "8"
               resources.kubernetes-fleet.io/allocatable-cpu: 7500m
               resources.kubernetes-fleet.io/available-memory: 4Gi
+  # With testsHub, the join is followed through the hub, so that each party is charged with its own part.
   joined:
-    with: {name: east-1}
+    with: {name: east-1, testsHub: false}
     steps:
-      - eventually:
-          kind: MemberCluster
+      - if: $(testsHub)
+        clause: HUB-3
+        eventually: {kind: InternalMemberCluster, name: $(name), match: {spec: {state: Join}}, count: 1}
+      - if: $(testsHub)
+        clause: AGENT-3
+        eventually:
+          kind: InternalMemberCluster
           name: $(name)
-          match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}
+          match: &joined {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}
           count: 1
-  # A policy and its claim, saved as policy and claim.
+      - clause: "$(testsHub ? 'HUB-4' : 'AGENT-3')"
+        eventually: {kind: MemberCluster, name: $(name), match: *joined, count: 1}
+  # A policy and its claim, saved as policy and claim. A scenario for which the claim is the very check passes its clause.
   claimed:
-    with: {kind: PlacementPolicy, name: app, terms: null, count: null, selectors: null}
+    with: {kind: PlacementPolicy, name: app, terms: null, count: null, selectors: null, clause: ISSUER-3}
     steps:
       - create: {fixture: policy, with: {kind: $(kind), name: $(name), terms: $(terms), count: $(count), selectors: $(selectors)}, as: policy}
-      - eventually: {kind: ClusterClaim, count: 1, as: claim}
+      - {clause: $(clause), eventually: {kind: ClusterClaim, count: 1, as: claim}}
+  # There are this many claims. Having none at all breaks the given clause, and not the calling step's.
+  claims:
+    with: {count: 1, clause: ISSUER-3}
+    steps:
+      - {clause: $(clause), eventually: {kind: ClusterClaim, count: 1, orMore: true}}
+      - eventually: {kind: ClusterClaim, count: $(count)}
   # A provisioner's answer to the saved claim, written by the scenario.
   answer:
     with: {status: "True", reason: Fulfilled, cluster: null}
@@ -231,7 +246,8 @@ fixtures:
   # The saved claim has been completed, and is saved again with that status.
   completed:
     steps:
-      - eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "True"}]}}, count: 1, as: claim}
+      - clause: PROVISIONER-3
+        eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "True"}]}}, count: 1, as: claim}
 
 exploration:
   issuer:

@@ -1,7 +1,7 @@
 apiVersion: fleetproof/v1
 kind: Contract
 name: work
-version: "1"
+version: "2"
 title: Apply, drift and takeover (KubeFleet's Work API)
 concurrent: true
 needs: {garbageCollection: [member-1]}
@@ -103,14 +103,15 @@ fixtures:
     with: {strategy: null, manifests: null}
     steps:
       - create: {fixture: work, with: {strategy: $(strategy), manifests: $(manifests)}, as: work}
-      - given: {fixture: concludes}
-      - eventually: {kind: ConfigMap, name: $(cell), count: 1, as: object}
+      - {clause: APPLIER-3, given: {fixture: concludes}}
+      - {clause: APPLIER-3, eventually: {kind: ConfigMap, name: $(cell), count: 1, as: object}}
   # That ConfigMap has been edited, and the Work says so.
   drifted:
     steps:
       - given: {fixture: applied, with: {strategy: {whenToApply: IfNotDrifted}}}
       - patch: {of: object, merge: {data: {value: member}}}
-      - eventually:
+      - clause: APPLIER-7
+        eventually:
           of: work
           match:
             status:
@@ -134,8 +135,10 @@ fixtures:
       - if: $(what == 'manifest')
         patch: {of: work, merge: {spec: {workload: {manifests: [{apiVersion: v1, kind: ConfigMap, metadata: {namespace: fleetproof-apps, name: $(cell)-other}}]}}}}
       - if: $(what == 'manifest')
+        clause: APPLIER-3
         given: {fixture: concludes}
       - if: $(what == 'work')
         delete: {of: work}
       - if: $(what == 'work')
+        clause: APPLIER-17
         eventually: {of: work, count: 0, after: $(settings.cleanupPeriod)}

@@ -23,6 +23,7 @@ axes: {alias: {named: east, empty: ""}, when: [preset, edited]}
 steps:
   - create: {fixture: cluster, with: {name: $(cell), labels: {kubefleet.dev/cluster-alias: "$(when == 'preset' ? alias : null)"}}, as: cluster}
   - if: $(when == 'edited')
+    clause: ALIAS-1
     eventually: {of: cluster, match: {metadata: {labels: {kubefleet.dev/cluster-alias: $(cell)}}}, count: 1}
   - patch: {of: cluster, merge: {metadata: {labels: {kubefleet.dev/cluster-alias: $(alias)}}, spec: {heartbeatPeriodSeconds: 30}}}
   - holds: {of: cluster, match: {metadata: {labels: {kubefleet.dev/cluster-alias: $(alias)}}}, count: 1}

@@ -8,7 +8,8 @@ steps:
   - given: {fixture: placed}
   - fault: {name: removal, role: annotator, do: Pause, kind: PlacementPolicy, verb: delete}
   - given: {fixture: annotate}
-  - await: removal
+  - clause: ANNOTATOR-9
+    await: removal
   - delete: {of: policy}
   - given: {fixture: squat}
   - lift: removal

@@ -55,7 +55,8 @@ steps:
   - create: {fixture: source}
   - never: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [name: $(cell)-skipped]}}}
   - never: {kind: ClusterPlacementPolicy, match: {spec: {resourceSelectors: [name: $(name)]}}}
-  - eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [name: $(cell)]}}, count: 1}
+  - clause: ANNOTATOR-3
+    eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [name: $(cell)]}}, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -70,7 +71,8 @@ steps:
       object:
         spec: {replicas: 0, selector: {matchLabels: {app: idle}}, template: {metadata: {labels: {app: idle}}, spec: {containers: [{name: idle, image: none}]}}}
       as: source
-  - eventually: {kind: PlacementPolicy, match: &own {spec: {resourceSelectors: [name: $(cell)]}}, count: 1}
+  - clause: ANNOTATOR-3
+    eventually: {kind: PlacementPolicy, match: &own {spec: {resourceSelectors: [name: $(cell)]}}, count: 1}
   - patch: {of: source, merge: {metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: $(cell)-owner, uid: $(saved.owner.metadata.uid)}]}}}
   - eventually: {kind: PlacementPolicy, match: *own, count: 0}
   - patch: {of: source, merge: {metadata: {ownerReferences: null}}}

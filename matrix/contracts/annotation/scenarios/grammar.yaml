@@ -24,7 +24,7 @@ axes:
     longest-value: {text: $('env=' + 'a'.repeat(63)), want: [terms: [matchLabels: {env: $('a'.repeat(63))}]]}
     blanks: {clause: ANNOTATOR-6, text: " env = prod , count = 2 ; tier = gold ", want: [{count: 2, terms: [matchLabels: {env: prod}]}, terms: [matchLabels: {tier: gold}]]}
 steps:
-  - given: {fixture: placed, with: {value: $(value.text)}}
+  - given: {fixture: placed, with: {value: $(value.text), clause: "$(value.?clause.orValue('ANNOTATOR-3'))"}}
   - holds: {of: policy, match: {spec: {clusterSelectors: $(value.want)}}, count: 1}
 ---
 apiVersion: fleetproof/v1

@@ -56,7 +56,8 @@ steps:
   - given: {fixture: placed}
   - given: {fixture: annotate, with: {value: "env=test,count=0"}}
   - holds: {of: policy, match: {spec: $(saved.policy.spec)}, count: 1}
-  - given: {fixture: warned}
+  - clause: ANNOTATOR-5
+    given: {fixture: warned}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -122,7 +123,8 @@ steps:
           versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
       as: definition
   - create: {fixture: source, with: {kind: Trinket}}
-  - eventually: {kind: PlacementPolicy, count: 1, after: $(settings.discoveryPeriod)}
+  - clause: ANNOTATOR-3
+    eventually: {kind: PlacementPolicy, count: 1, after: $(settings.discoveryPeriod)}
   - delete: {of: definition}
   - eventually: {kind: PlacementPolicy, count: 0, after: $(settings.discoveryPeriod)}
 ---
@@ -151,7 +153,8 @@ steps:
       match: {metadata: {labels: $(saved.policy.metadata.labels), ownerReferences: $(saved.policy.metadata.ownerReferences)}}
       where: object.spec == saved.policy.spec
       count: 1
-  - holds: {of: source, match: {metadata: {resourceVersion: $(saved.source.metadata.resourceVersion)}}, count: 1}
+  - clause: ANNOTATOR-1
+    holds: {of: source, match: {metadata: {resourceVersion: $(saved.source.metadata.resourceVersion)}}, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -10,7 +10,8 @@ cellLabels: {kind=PlacementPolicy: [spike]}
 fakes: {provisioner: {}, member-agent: {join: Manual}}
 steps:
   - given: {fixture: claimed, with: {kind: $(kind)}}
-  - eventually: {kind: MemberCluster, count: 1}
+  - clause: PROVISIONER-3
+    eventually: {kind: MemberCluster, count: 1}
   - name: held-until-eligible
     holds: {of: claim, count: 1}
 ---
@@ -55,7 +56,8 @@ steps:
   - given: {fixture: member}
   - settle: {}
   - create: {fixture: policy}
-  - never: {kind: ClusterClaim}
+  - clause: ISSUER-5
+    never: {kind: ClusterClaim}
   - tell: {role: member-agent, do: $(how.do), with: $(how.with)}
   - name: ineligible-does-not-count
     eventually: {kind: ClusterClaim, count: 1}
@@ -93,7 +95,8 @@ steps:
   - create: {fixture: policy, as: policy}
   - never: {kind: ClusterClaim}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{count: 2}]}}}
-  - eventually: {kind: ClusterClaim, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -109,7 +112,8 @@ steps:
   - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1}}
   - settle: {}
   - create: {fixture: policy}
-  - never: {kind: ClusterClaim}
+  - clause: ISSUER-5
+    never: {kind: ClusterClaim}
   - delete: {kind: MemberCluster, name: east-1}
   - name: ineligible-does-not-count
     eventually: {kind: ClusterClaim, count: 1}
@@ -126,7 +130,8 @@ steps:
   - given: {fixture: member}
   - settle: {}
   - create: {fixture: policy}
-  - never: {kind: ClusterClaim}
+  - clause: ISSUER-5
+    never: {kind: ClusterClaim}
   # The subject has to see this write while the heartbeat is still fresh, even on a slow machine.
   - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(duration(settings.heartbeatTimeout) - duration('4s'))}}
   - name: silence-is-noticed
@@ -145,6 +150,7 @@ steps:
   - settle: {}
   - create: {fixture: policy}
   - name: ineligible-does-not-count
+    clause: ISSUER-4
     eventually: {kind: ClusterClaim, count: 1}
   - settle: {}
   - tell: {role: member-agent, do: Join, with: {cluster: east-1}}

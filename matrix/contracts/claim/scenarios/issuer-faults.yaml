@@ -12,7 +12,8 @@ steps:
   - patch: {of: policy, merge: {metadata: {annotations: {example.com/touched: once}}}}
   - patch: {of: policy, merge: {metadata: {annotations: {example.com/touched: twice}}}}
   - lift: lag
-  - eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: *west}}, count: 1}
+  - clause: ISSUER-24
+    eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: *west}}, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -27,7 +28,8 @@ steps:
   - fault: {name: lag, role: issuer, do: HoldWatch, kind: ClusterClaim}
   - given: {fixture: member}
   - lift: lag
-  - eventually: {kind: ClusterClaim, count: 0}
+  - clause: ISSUER-9
+    eventually: {kind: ClusterClaim, count: 0}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -91,7 +93,8 @@ steps:
   - given: {fixture: member}
   - settle: {}
   - create: {fixture: policy}
-  - never: {kind: ClusterClaim}
+  - clause: ISSUER-5
+    never: {kind: ClusterClaim}
   - fault: {name: lag, role: issuer, do: HoldWatch, kind: MemberCluster}
   - delete: {kind: MemberCluster, name: east-1}
   - fault: {role: issuer, do: $(fault), kind: MemberCluster}

@@ -40,7 +40,8 @@ steps:
   - create: {fixture: policy, with: {selectors: [{}]}}
   - eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: null}}, count: 1}
   - given: {fixture: member, with: {region: anywhere}}
-  - eventually: {kind: ClusterClaim, count: 0}
+  - clause: ISSUER-9
+    eventually: {kind: ClusterClaim, count: 0}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -107,7 +108,8 @@ steps:
   - create: {fixture: policy, with: {kind: $(kind)}}
   - never: {kind: ClusterClaim}
   - patch: {kind: MemberCluster, name: east-1, merge: {metadata: {labels: {region: westus}}}}
-  - eventually: {kind: ClusterClaim, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -120,7 +122,8 @@ steps:
   - create: {fixture: policy, with: {kind: $(kind), selectors: [{whenUnfulfilled: KeepSearching}]}, as: policy}
   - never: {kind: ClusterClaim}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{whenUnfulfilled: AddClusterClaim}]}}}
-  - eventually: {kind: ClusterClaim, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -159,7 +162,8 @@ steps:
   - never: {kind: ClusterClaim}
   - eventually: {of: policy, match: {status: {conditions: [{type: Scheduled, status: "False"}]}}, count: 1}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: [{matchLabels: {region: eastus}}]}]}}}
-  - eventually: {kind: ClusterClaim, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -177,7 +181,8 @@ steps:
   - name: unlisted-key-gets-none
     never: {kind: ClusterClaim}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: [{matchLabels: {region: eastus}}]}]}}}
-  - eventually: {kind: ClusterClaim, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

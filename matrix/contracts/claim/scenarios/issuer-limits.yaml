@@ -8,7 +8,7 @@ axes:
   limit: [1, 2]
 steps:
   - create: {fixture: policy, with: {selectors: "$(lists.range(10).map(i, {'terms': [{'matchLabels': {'zone': string(i)}}]}))"}}
-  - eventually: {kind: ClusterClaim, count: $(limit)}
+  - given: {fixture: claims, with: {count: $(limit)}}
   - holds: {kind: ClusterClaim, count: $(limit)}
 ---
 apiVersion: fleetproof/v1
@@ -43,16 +43,19 @@ needs: {settings: {claimsPerPolicy: 1}, atLeast: {claimsPerFleet: 10}}
 fakes: {provisioner: {mode: Ignore, finalizer: true, gated: true}, member-agent: {}}
 steps:
   - given: {fixture: claimed}
-  - eventually: {of: claim, where: has(object.metadata.finalizers), count: 1}
+  - clause: PROVISIONER-3
+    eventually: {of: claim, where: has(object.metadata.finalizers), count: 1}
   - given: {fixture: member}
-  - eventually: {of: claim, where: has(object.metadata.deletionTimestamp), count: 1}
+  - clause: ISSUER-9
+    eventually: {of: claim, where: has(object.metadata.deletionTimestamp), count: 1}
   - patch: {kind: MemberCluster, name: east-1, merge: {metadata: {labels: {region: westus}}}}
   - name: no-second-claim
     holds: {kind: ClusterClaim, count: 1}
   - clause: ISSUER-22
     eventually: {of: policy, match: {status: {activeClusterClaims: 1}}, count: 1}
   - tell: {role: provisioner, do: Release}
-  - eventually: {kind: ClusterClaim, where: object.metadata.uid != saved.claim.metadata.uid, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, where: object.metadata.uid != saved.claim.metadata.uid, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -72,6 +75,7 @@ steps:
   - name: within-limit
     holds: {kind: ClusterClaim, count: $(limit)}
   - given: {fixture: member}
-  - eventually: {of: claim, count: 0}
+  - clause: ISSUER-9
+    eventually: {of: claim, count: 0}
   - name: within-limit
     eventually: {kind: ClusterClaim, count: $(limit)}

@@ -50,7 +50,7 @@ fakes: {member-agent: {}}
 steps:
   - given: {fixture: reporting-member}
   - settle: {}
-  - given: {fixture: claimed, with: {terms: [$(term)]}}
+  - given: {fixture: claimed, with: {terms: [$(term)], clause: ISSUER-6}}
   - holds: {of: claim, count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -68,7 +68,7 @@ fakes: {member-agent: {}}
 steps:
   - given: {fixture: member}
   - settle: {}
-  - given: {fixture: claimed, with: {selectors: [$(selector)]}}
+  - given: {fixture: claimed, with: {selectors: [$(selector)], clause: ISSUER-7}}
   - holds: {of: claim, count: 1}
   - given: {fixture: member, with: {name: east-2}}
   - eventually: {kind: ClusterClaim, count: 0}
@@ -124,6 +124,7 @@ fakes: {member-agent: {}}
 steps:
   - create: {fixture: policy, object: {spec: {tolerations: [$(toleration)]}}}
   - name: tolerating-policy-claims
+    clause: ISSUER-3
     eventually: {kind: ClusterClaim, count: 1}
   - given: {fixture: member, with: {taints: [{key: busy, value: very, effect: NoSchedule}]}}
   - eventually: {kind: ClusterClaim, count: 0}

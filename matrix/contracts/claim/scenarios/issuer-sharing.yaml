@@ -55,7 +55,8 @@ steps:
       of: claim
       status: {conditions: [{type: example.com/Quoted, status: "True", reason: Priced, message: "", lastTransitionTime: $(now)}]}
   - create: {fixture: cluster, with: {name: west-1, region: westus}}
-  - eventually: {of: claim, where: has(object.status.lastObservedMostRecentClusterCreationTimestamp), count: 1}
+  - clause: ISSUER-17
+    eventually: {of: claim, where: has(object.status.lastObservedMostRecentClusterCreationTimestamp), count: 1}
   - holds:
       of: claim
       match: {metadata: {<<: *theirs, finalizers: [example.com/audit]}, status: {conditions: [{type: example.com/Quoted, status: "True"}]}}

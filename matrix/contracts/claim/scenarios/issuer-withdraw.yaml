@@ -59,7 +59,8 @@ labels: [spike]
 fakes: {provisioner: {mode: Fail}, member-agent: {}}
 steps:
   - given: {fixture: claimed}
-  - eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "False", reason: Failed}]}}, count: 1}
+  - clause: PROVISIONER-6
+    eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "False", reason: Failed}]}}, count: 1}
   - holds: {of: claim, count: 1}
   - given: {fixture: member}
   - clause: ISSUER-9
@@ -120,7 +121,8 @@ steps:
   - given: {fixture: claimed, with: {kind: $(kind)}}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: &west [{matchLabels: {region: westus}}]}]}}}
   - eventually: {of: claim, count: 0}
-  - eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: *west}}, count: 1}
+  - clause: ISSUER-3
+    eventually: {kind: ClusterClaim, match: {spec: {clusterSelectorTerms: *west}}, count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -150,7 +152,8 @@ steps:
   - given: {fixture: answer, with: {cluster: east-1}}
   - eventually: {kind: ClusterClaim, match: {status: {conditions: null}}, where: object.metadata.uid != saved.claim.metadata.uid, count: 1}
   - given: {fixture: member, with: {name: east-2}}
-  - eventually: {kind: ClusterClaim, count: 0}
+  - clause: ISSUER-9
+    eventually: {kind: ClusterClaim, count: 0}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -33,7 +33,7 @@ clauses: [HUB-4]
 labels: [join]
 fakes: {member-agent: {}}
 steps:
-  - given: {fixture: reporting-member}
+  - given: {fixture: reporting-member, with: {testsHub: true}}
   - eventually:
       kind: MemberCluster
       match:
@@ -50,7 +50,7 @@ clauses: [HUB-5]
 labels: [join]
 fakes: {member-agent: {}}
 steps:
-  - given: {fixture: member}
+  - given: {fixture: member, with: {testsHub: true}}
   - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1}}
   - delete: {kind: MemberCluster, name: east-1}
   - eventually: {kind: InternalMemberCluster, match: {spec: {state: Leave}}, count: 1}
@@ -81,7 +81,8 @@ labels: [join, timer]
 fakes: {hub: {}}
 steps:
   - create: {fixture: cluster, with: {name: member-1}, object: {spec: {heartbeatPeriodSeconds: 1}}}
-  - eventually: {kind: InternalMemberCluster, match: {status: {agentStatus: [{type: MemberAgent}]}}, count: 1, as: first}
+  - clause: AGENT-3
+    eventually: {kind: InternalMemberCluster, match: {status: {agentStatus: [{type: MemberAgent}]}}, count: 1, as: first}
   - eventually:
       kind: InternalMemberCluster
       where: >-
@@ -100,6 +101,7 @@ steps:
   # The scenario plays the hub, which would otherwise remove the answer as soon as it came.
   - create: {object: {kind: Namespace, metadata: {name: &namespace fleet-member-member-1}}}
   - create: {object: {kind: InternalMemberCluster, metadata: {namespace: *namespace, name: member-1}, spec: {state: Join}}, as: channel}
-  - eventually: {of: channel, match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}, count: 1}
+  - clause: AGENT-3
+    eventually: {of: channel, match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}, count: 1}
   - patch: {of: channel, merge: {spec: {state: Leave}}}
   - eventually: {of: channel, match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "False"}]}]}}, count: 1}

@@ -29,6 +29,7 @@ steps:
   - given: {fixture: claimed, with: {selectors: [{terms: $(terms)}]}}
   # A provisioner may give up on these. If it completes one, an invariant checks the cluster.
   - name: answered
+    clause: PROVISIONER-3
     eventually:
       of: claim
       where: object.?status.?conditions.orValue([]).exists(c, c.type == 'Completed' && (c.status == 'True' || c.reason == 'Failed'))
@@ -60,7 +61,8 @@ steps:
   # Pausing the create shows which name the provisioner has chosen, whatever its scheme.
   - fault: {name: registration, role: provisioner, do: Pause, kind: MemberCluster, verb: create}
   - given: {fixture: claimed, with: {terms: $(settings.satisfiableTerms)}}
-  - await: registration
+  - clause: PROVISIONER-3
+    await: registration
   - create: {fixture: cluster, with: {name: "$(saved.registration.name != '' ? saved.registration.name : 'squatter')", labels: {owner: stranger}}, as: squatter}
   - lift: registration
   - never:
@@ -89,7 +91,8 @@ clauses: [PROVISIONER-10]
 fakes: {issuer: {}}
 steps:
   - given: {fixture: claimed, with: {name: $('a.' + 'b'.repeat(251)), terms: $(settings.satisfiableTerms)}}
-  - eventually: {kind: MemberCluster, count: 1}
+  - clause: PROVISIONER-3
+    eventually: {kind: MemberCluster, count: 1}
   - name: name-can-join
     never: {kind: MemberCluster, where: "object.metadata.name.size() > 50 || object.metadata.name.contains('.')"}
 ---
@@ -135,9 +138,9 @@ fakes: {issuer: {}}
 steps:
   - fault: {name: trouble, role: provisioner, do: $(fault), kind: MemberCluster, verb: create}
   - given: {fixture: claimed, with: {terms: $(settings.satisfiableTerms)}}
-  - await: trouble
   - clause: PROVISIONER-3
-    given: {fixture: completed}
+    await: trouble
+  - given: {fixture: completed}
   - holds: {kind: MemberCluster, count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -150,9 +153,11 @@ fakes: {issuer: {}}
 steps:
   - fault: {name: answer, role: provisioner, do: Pause, kind: ClusterClaim, verb: status}
   - given: {fixture: claimed, with: {terms: $(settings.satisfiableTerms)}}
-  - await: answer
+  - clause: PROVISIONER-3
+    await: answer
   - patch: {of: claim, merge: {metadata: {finalizers: null}}}
   - patch: {of: policy, merge: {spec: {clusterSelectors: [{terms: $(settings.unsatisfiableTerms)}]}}}
-  - eventually: {kind: ClusterClaim, name: $(saved.claim.metadata.name), where: object.metadata.uid != saved.claim.metadata.uid, count: 1, as: successor}
+  - clause: ISSUER-24
+    eventually: {kind: ClusterClaim, name: $(saved.claim.metadata.name), where: object.metadata.uid != saved.claim.metadata.uid, count: 1, as: successor}
   - lift: answer
   - never: {of: successor, match: {status: {conditions: [{type: Completed, status: "True"}]}}}

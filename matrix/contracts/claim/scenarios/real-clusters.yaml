@@ -10,7 +10,8 @@ steps:
   # The join is held up, so that an issuer that withdraws too soon cannot race it.
   - fault: {name: invitation, role: hub, do: Pause, kind: InternalMemberCluster, verb: create}
   - given: {fixture: claimed}
-  - await: invitation
+  - clause: HUB-3
+    await: invitation
   - {name: held-until-eligible, clause: ISSUER-4, holds: {of: claim, count: 1}}
   - given: {fixture: completed}
   - lift: invitation
@@ -72,4 +73,5 @@ steps:
   - delete: {of: policy}
   - name: no-orphan
     eventually: {kind: ClusterClaim, count: 0}
-  - eventually: {kind: MemberCluster, where: "!has(object.metadata.deletionTimestamp)", count: 0}
+  - clause: PROVISIONER-9
+    eventually: {kind: MemberCluster, where: "!has(object.metadata.deletionTimestamp)", count: 0}

@@ -13,6 +13,7 @@ steps:
   - create: {fixture: cluster, with: {name: member-$(copy), region: unassigned}}
     copies: $(size)
   - name: all-joined
+    clause: AGENT-3
     eventually:
       kind: MemberCluster
       match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}

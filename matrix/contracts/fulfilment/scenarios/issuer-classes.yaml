@@ -166,5 +166,5 @@ steps:
       fixture: policy
       with: {selectors: "$(['a', 'b', 'c', 'd'].map(region, {'terms': [{'matchLabels': {'region': region}}]}))"}
       object: {spec: {maxConcurrentClusterClaims: $(own)}}
-  - eventually: {kind: ClusterClaim, count: $(most)}
+  - given: {fixture: claims, with: {count: $(most), clause: CLASSES-3}}
   - holds: {kind: ClusterClaim, count: $(most)}

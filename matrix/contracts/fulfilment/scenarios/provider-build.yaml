@@ -11,7 +11,7 @@ steps:
   - given: {fixture: untouched}
   - never: {kind: MemberCluster}
   - tell: {role: approver, do: Approve, with: {claim: wanted}}
-  - {clause: PROVIDER-4, given: {fixture: fulfilled}}
+  - given: {fixture: fulfilled}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -95,7 +95,8 @@ steps:
   - lift: registration
   - never: {of: claim, match: {status: {provisionedClusterName: $(saved.cluster.metadata.name), conditions: [{type: Completed, status: "True"}]}}}
   - given: {fixture: ends}
-  - given: {fixture: let-go}
+  - clause: PROVIDER-9
+    given: {fixture: let-go}
   - holds: {of: cluster, match: {metadata: {deletionTimestamp: null}}, count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -121,7 +122,8 @@ labels: [upstream]
 fakes: {approver: {}}
 steps:
   - given: {fixture: asked, with: {name: $('a.' + 'b'.repeat(202))}}
-  - eventually: {kind: MemberCluster, count: 1}
+  - clause: PROVIDER-4
+    eventually: {kind: MemberCluster, count: 1}
   - name: name-can-join
     never: {kind: MemberCluster, where: "object.metadata.name.size() > 50 || object.metadata.name.contains('.')"}
 ---
@@ -170,7 +172,7 @@ steps:
         terms: >-
           $(settings.satisfiableTerms.map(term, {'matchLabelExpressions':
           term.?matchLabels.orValue({}).map(key, {'key': key, 'operator': 'In', 'values': [term.matchLabels[key]]}) + term.?matchLabelExpressions.orValue([])}))
-  - given: {fixture: fulfilled}
+  - given: {fixture: fulfilled, with: {clause: PROVIDER-19}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -186,12 +188,14 @@ steps:
   - given: {fixture: fulfilled}
   - tell: {role: member-agent, do: Join, with: {cluster: $(saved.cluster.metadata.name)}}
   - given: {fixture: ends}
-  - eventually: {kind: ClusterClaim, count: 0}
+  - clause: PROVIDER-9
+    eventually: {kind: ClusterClaim, count: 0}
   - if: $(first == 'silent')
     tell: {role: member-agent, do: GoSilent, with: {cluster: $(saved.cluster.metadata.name), age: 1h}}
   - create: {fixture: classed-claim, as: claim}
   - if: $(first == 'eligible')
     eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "True"}]}}, where: object.status.provisionedClusterName != saved.cluster.metadata.name, count: 1}
   - if: $(first == 'silent')
+    clause: PROVIDER-4
     eventually: {of: claim, match: {status: {conditions: [{type: Accepted, status: "True"}]}}, count: 1}
   - holds: {kind: MemberCluster, count: "$(first == 'eligible' ? 2 : 1)"}

@@ -60,7 +60,8 @@ steps:
   - if: $(since != 'heard-from')
     tell: {role: member-agent, do: "$(since == 'left' ? 'Leave' : 'GoSilent')", with: {cluster: $(saved.cluster.metadata.name), age: 1h}}
   - given: {fixture: ends, with: {how: $(how)}}
-  - given: {fixture: let-go}
+  - clause: PROVIDER-9
+    given: {fixture: let-go}
   - holds: {of: cluster, match: {metadata: {deletionTimestamp: null}}, count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -75,10 +76,12 @@ steps:
   - given: {fixture: fulfilled}
   - fault: {name: removal, role: provisioner, do: Pause, kind: MemberCluster, verb: delete}
   - given: {fixture: ends}
-  - await: removal
+  - clause: PROVIDER-9
+    await: removal
   - tell: {role: member-agent, do: Join, with: {cluster: $(saved.cluster.metadata.name)}}
   - lift: removal
-  - given: {fixture: let-go}
+  - clause: PROVIDER-9
+    given: {fixture: let-go}
   - holds: {of: cluster, match: {metadata: {deletionTimestamp: null}}, count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -133,5 +136,6 @@ steps:
   - given: {fixture: fulfilled}
   - patch: {of: cluster, merge: {metadata: {finalizers: [kubernetes-fleet.io/membercluster-finalizer]}}}
   - given: {fixture: ends}
-  - given: {fixture: no-cluster}
+  - clause: PROVIDER-9
+    given: {fixture: no-cluster}
   - given: {fixture: let-go}

@@ -10,7 +10,7 @@ steps:
   - {cluster: $(other), create: {fixture: namespace, as: namesake}}
   - {cluster: $(other), create: {fixture: content, as: content}}
   - {cluster: $(from), given: {fixture: deleted}}
-  - {cluster: $(from), given: {fixture: gone}}
+  - {clause: NAMESPACE-3, cluster: $(from), given: {fixture: gone}}
   - holds: {of: namesake, match: {status: {phase: Active}}, count: 1}
   - holds: {of: content, match: {metadata: {deletionTimestamp: null}}, count: 1}
 ---
@@ -61,7 +61,7 @@ steps:
   - {cluster: $(stuck), given: {fixture: filled, with: {finalizers: [example.com/hold]}}}
   - {cluster: member-2, given: {fixture: filled}}
   - {cluster: $(stuck), given: {fixture: deleted}}
-  - {cluster: $(stuck), given: {fixture: stuck}}
+  - {clause: NAMESPACE-5, cluster: $(stuck), given: {fixture: stuck}}
   - {cluster: member-2, given: {fixture: deleted}}
   - {cluster: member-2, given: {fixture: gone}}
-  - {cluster: $(stuck), holds: {kind: Namespace, count: 1}}
+  - {clause: NAMESPACE-5, cluster: $(stuck), holds: {kind: Namespace, count: 1}}

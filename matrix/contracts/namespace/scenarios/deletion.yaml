@@ -9,7 +9,7 @@ steps:
   - {cluster: $(at), create: {fixture: content, with: {kind: Secret}}}
   - {cluster: $(at), create: {fixture: content, with: {kind: Role}}}
   - {cluster: $(at), given: {fixture: deleted}}
-  - {cluster: $(at), eventually: {kind: Namespace, match: {status: {phase: Terminating}}, count: 1}}
+  - {clause: NAMESPACE-13, cluster: $(at), eventually: {kind: Namespace, match: {status: {phase: Terminating}}, count: 1}}
   - {cluster: $(at), given: {fixture: gone}}
   - {cluster: $(at), create: {fixture: namespace}}
   - {cluster: $(at), holds: {kind: ConfigMap, count: 0}}
@@ -77,10 +77,12 @@ steps:
       object: {spec: {serviceAccountName: content, schedulingGates: [{name: example.com/never}], containers: [{name: idle, image: none}]}}
       as: pod
   - given: {fixture: deleted}
-  - eventually: {of: pod, where: has(object.metadata.deletionTimestamp), count: 1, after: $(settings.sweepDelay)}
+  - clause: NAMESPACE-3
+    eventually: {of: pod, where: has(object.metadata.deletionTimestamp), count: 1, after: $(settings.sweepDelay)}
   - holds: {kind: ConfigMap, count: 1}
   - patch: {of: pod, merge: {metadata: {finalizers: null}}}
-  - given: {fixture: gone, with: {after: $(settings.recheckDelay)}}
+  - clause: NAMESPACE-6
+    given: {fixture: gone, with: {after: $(settings.recheckDelay)}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -90,7 +92,8 @@ clauses: [NAMESPACE-13]
 steps:
   - given: {fixture: filled, with: {finalizers: [example.com/hold]}}
   - given: {fixture: deleted}
-  - given: {fixture: stuck}
+  - clause: NAMESPACE-5
+    given: {fixture: stuck}
   - settle: {}
   - {create: {fixture: content, with: {kind: Secret}}, expect: Rejected, saying: being terminated}
 ---

@@ -83,7 +83,8 @@ steps:
       fixture: applied
       with: {strategy: {type: $(apply)}, manifests: [{apiVersion: v1, kind: ConfigMap, metadata: $(manifest.metadata), data: {value: hub, more: old}}]}
   - patch: {of: work, merge: {spec: {workload: {manifests: [$(manifest)]}}}}
-  - given: {fixture: concludes}
+  - clause: APPLIER-3
+    given: {fixture: concludes}
   - name: field-goes
     eventually: {of: object, match: {data: {value: hub, more: null}}, count: 1}
 ---
@@ -97,8 +98,10 @@ let:
   manifest: {apiVersion: "$(kind == 'Gadget' ? 'work.fleetproof.dev/v1' : 'v1')", kind: $(kind), metadata: {namespace: fleetproof-apps, name: $(cell), labels: {round: one}}}
 steps:
   - create: {fixture: work, with: {strategy: {type: $(apply), allowCoOwnership: true, serverSideApplyConfig: {force: true}}, manifests: [$(manifest)]}, as: work}
-  - given: {fixture: concludes}
-  - eventually: {kind: $(kind), name: $(cell), count: 1, as: object}
+  - clause: APPLIER-3
+    given: {fixture: concludes}
+  - clause: APPLIER-3
+    eventually: {kind: $(kind), name: $(cell), count: 1, as: object}
   - given: {fixture: co-own}
   - patch:
       of: work

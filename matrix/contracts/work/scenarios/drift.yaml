@@ -83,4 +83,5 @@ steps:
         manifests: [{apiVersion: v1, kind: Secret, metadata: {namespace: fleetproof-apps, name: $(cell)}, type: Opaque, data: {password: b25seS1vbi10aGUtaHVi}}]
       as: work
   # An invariant looks for the values.
-  - eventually: {of: work, where: "object.?status.?manifestConditions[?0].?diffDetails.?observedDiffs.orValue([]).exists(d, d.path == '/data/password')", count: 1}
+  - clause: APPLIER-12
+    eventually: {of: work, where: "object.?status.?manifestConditions[?0].?diffDetails.?observedDiffs.orValue([]).exists(d, d.path == '/data/password')", count: 1}

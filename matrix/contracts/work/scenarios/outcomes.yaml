@@ -52,8 +52,10 @@ steps:
   - if: $(member == 'other-work')
     create: {fixture: work, with: {suffix: -other}}
   - if: $(member == 'other-work')
+    clause: APPLIER-3
     eventually: {kind: Work, name: $(cell)-other, match: {status: {conditions: [{type: Applied, status: "True"}]}}, count: 1}
   - if: $(!wasOurs && member != 'absent')
+    clause: "$(member == 'other-work' ? 'APPLIER-3' : 'APPLIER-5')"
     eventually: {kind: ConfigMap, name: $(cell), count: 1, as: object}
   - if: $(!wasOurs)
     create: {fixture: work, with: {strategy: $(strategy)}, as: work}
@@ -63,6 +65,7 @@ steps:
   - if: $(wasOurs && reports)
     patch: {of: work, merge: {spec: {applyStrategy: $(strategy)}}}
   - if: $(wasOurs && reports)
+    clause: APPLIER-14
     given: {fixture: concludes, with: {condition: DiffReported}}
   - if: $(member in ['drifted', 'added'])
     patch: {of: object, merge: {data: "$(edited ? {'value': 'member'} : {'more': 'kept'})"}}
@@ -122,8 +125,10 @@ let:
   verdict: "$(applies ? 'Applied' : 'DiffReported')"
 steps:
   - create: {fixture: work, with: {strategy: $(from), manifests: [$(first), $(second)]}, as: work}
-  - given: {fixture: concludes, with: {condition: "$(applied ? 'Applied' : 'DiffReported')"}}
+  - clause: "$(applied ? 'APPLIER-3' : 'APPLIER-4')"
+    given: {fixture: concludes, with: {condition: "$(applied ? 'Applied' : 'DiffReported')"}}
   - if: $(applied)
+    clause: APPLIER-3
     eventually: {kind: ConfigMap, name: $(cell), count: 1, as: object}
   - patch: {of: work, merge: {spec: {applyStrategy: $(to), workload: {manifests: $(after)}}}}
   - name: concludes

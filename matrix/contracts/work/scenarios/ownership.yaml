@@ -7,7 +7,8 @@ axes: {side: [member, hub]}
 steps:
   - create: {fixture: existing, with: {data: {value: member}}, as: object}
   - create: {fixture: work, with: {strategy: {whenToTakeOver: IfNoDiff}}, as: work}
-  - eventually: {of: work, match: {status: {manifestConditions: [diffDetails: {observedDiffs: [path: /data/value]}]}}, count: 1}
+  - clause: APPLIER-12
+    eventually: {of: work, match: {status: {manifestConditions: [diffDetails: {observedDiffs: [path: /data/value]}]}}, count: 1}
   - if: $(side == 'member')
     patch: {of: object, merge: {data: {value: hub}}}
   - if: $(side == 'hub')
@@ -24,7 +25,8 @@ axes: {takeOver: [Never, IfNoDiff], removed: [manifest, work]}
 steps:
   - create: {fixture: existing, with: {data: {value: member}}, as: object}
   - create: {fixture: work, with: {strategy: {whenToTakeOver: $(takeOver)}}, as: work}
-  - given: {fixture: concludes, with: {status: "False"}}
+  - clause: APPLIER-4
+    given: {fixture: concludes, with: {status: "False"}}
   - given: {fixture: remove, with: {what: $(removed)}}
   - holds: {of: object, match: {metadata: {resourceVersion: $(saved.object.metadata.resourceVersion)}}, count: 1}
 ---

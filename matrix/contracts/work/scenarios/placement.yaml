@@ -19,12 +19,14 @@ steps:
           policy: {placementType: PickAll}
       as: placement
   - eventually: {kind: Work, match: {status: {conditions: [{type: Applied, status: "True"}]}}, count: 1, as: work, after: 10s}
-  - eventually: {kind: ConfigMap, name: settings, count: 1, as: object}
+  - clause: APPLIER-3
+    eventually: {kind: ConfigMap, name: settings, count: 1, as: object}
 
   - patch: {of: placement, merge: {spec: {strategy: {applyStrategy: {whenToApply: IfNotDrifted}}}}}
   - name: strategy-reaches-work
     eventually: {of: work, match: {spec: {applyStrategy: {whenToApply: IfNotDrifted}}}, count: 1}
-  - given: {fixture: concludes}
+  - clause: APPLIER-3
+    given: {fixture: concludes}
   - patch: {of: object, merge: {data: {value: member}}}
   - name: drift-reaches-placement
     clause: PLACER-2

@@ -14,7 +14,8 @@ steps:
           - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: fleetproof-apps, name: $(cell)}, data: {value: hub}}
           - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: fleetproof-apps, name: $(cell)-absent}, data: {value: hub}}
       as: work
-  - given: {fixture: concludes, with: {condition: DiffReported}}
+  - clause: APPLIER-4
+    given: {fixture: concludes, with: {condition: DiffReported}}
   - given: {fixture: remove}
   - never: {kind: ConfigMap, name: $(cell)-absent}
   - name: object-survives
@@ -45,6 +46,7 @@ axes: {when: [takeover-is-blocked, object-is-immutable]}
 steps:
   - create: {fixture: existing, with: {data: {value: member}}, object: {immutable: $(when == 'object-is-immutable')}}
   - create: {fixture: work, with: {strategy: {type: ReportDiff, whenToTakeOver: "$(when == 'takeover-is-blocked' ? 'IfNoDiff' : 'Never')"}}, as: work}
-  - eventually: {of: work, match: {status: {manifestConditions: [diffDetails: {}]}}, count: 1}
+  - clause: APPLIER-12
+    eventually: {of: work, match: {status: {manifestConditions: [diffDetails: {}]}}, count: 1}
   - name: diff-is-reported
     given: {fixture: concludes, with: {condition: DiffReported}}
