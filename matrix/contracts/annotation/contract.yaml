@@ -131,10 +131,12 @@ fixtures:
     with: {value: null}
     steps:
       - patch: {of: source, merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: $(value)}}}}
-  # The saved source has had a warning.
+  # The saved source has had a warning. With rest, the annotator has also finished with its cause.
   warned:
+    with: {rest: false}
     steps:
       - eventually: {kind: Event, match: {type: Warning, involvedObject: {uid: $(saved.source.metadata.uid)}}, count: 1, orMore: true}
+      - {if: $(rest), settle: {}}
   # Someone else's policy, at the name of the saved one, saved as foreign.
   squat:
     steps:

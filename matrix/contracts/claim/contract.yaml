@@ -145,6 +145,8 @@ settings:
   eligibleKeys: []
   heartbeatTimeout: 5m
   recheckPeriod: 150s
+  # How long claim/stale-heartbeat gives an issuer to withdraw a claim and come to rest, before a heartbeat expires.
+  heartbeatMargin: 10s
   satisfiableTerms:
     - matchLabels: {topology.kubernetes.io/region: eastus}
   # No cluster can have a label and lack it, so this suits any provisioner.
@@ -234,6 +236,23 @@ fixtures:
     steps:
       - {clause: $(clause), eventually: {kind: ClusterClaim, count: 1, orMore: true}}
       - eventually: {kind: ClusterClaim, count: $(count)}
+  # east-1 stops matching, which brings on a claim, saved as claim. It then sends its last heartbeat, and is saved as silent.
+  last-heard:
+    with: {age: 0s}
+    steps:
+      - patch: {kind: MemberCluster, name: east-1, merge: {metadata: {labels: {region: westus}}}}
+      - {name: mismatch-brings-a-claim, clause: ISSUER-3, eventually: {kind: ClusterClaim, count: 1, as: claim}}
+      - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(age)}}
+      - name: last-heartbeat-arrives
+        clause: AGENT-4
+        eventually:
+          kind: MemberCluster
+          name: east-1
+          where: >-
+            object.status.agentStatus.exists(agent, agent.type == 'MemberAgent' &&
+            timestamp(agent.lastReceivedHeartbeat) + duration('$(age)') <= timestamp(now) + duration('1s'))
+          count: 1
+          as: silent
   # A provisioner's answer to the saved claim, written by the scenario.
   answer:
     with: {status: "True", reason: Fulfilled, cluster: null}

@@ -34,7 +34,8 @@ steps:
   - given: {fixture: unplaced}
   - given: {fixture: squat}
   - given: {fixture: annotate, with: {value: env=prod}}
-  - given: {fixture: warned}
+  # A pass that is still under way would find the name free, with no need of a watch or a timer.
+  - given: {fixture: warned, with: {rest: true}}
   - delete: {of: foreign}
   - eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [name: $(cell)]}}, count: 1, after: $(settings.conflictRetryPeriod)}
 ---

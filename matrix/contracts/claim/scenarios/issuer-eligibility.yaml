@@ -132,10 +132,34 @@ steps:
   - create: {fixture: policy}
   - clause: ISSUER-5
     never: {kind: ClusterClaim}
-  # The subject has to see this write while the heartbeat is still fresh, even on a slow machine.
-  - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(duration(settings.heartbeatTimeout) - duration('4s'))}}
+  - given: {fixture: last-heard, with: {age: $(duration(settings.heartbeatTimeout) - duration(settings.heartbeatMargin))}}
+  # An issuer that saw the heartbeat only once it was stale would need no timer. So it has to show that it took the
+  # heartbeat as fresh, by withdrawing the claim, and then come to rest before the heartbeat expires. Being too slow
+  # for that breaks no promise, so both checks are charged to the fake, which makes the cell an error.
+  - patch: {of: silent, merge: {metadata: {labels: {region: eastus}}}}
+  - name: withdrawn-within-heartbeat-margin
+    clause: AGENT-4
+    eventually: {of: claim, count: 0}
+  - settle: {}
+  - name: at-rest-within-heartbeat-margin
+    clause: AGENT-4
+    # The time is fixed as the step begins, and is rounded down to a second.
+    eventually:
+      of: silent
+      where: >-
+        saved.silent.status.agentStatus.exists(agent, agent.type == 'MemberAgent' &&
+        timestamp('$(now)') + duration('1s') <= timestamp(agent.lastReceivedHeartbeat) + duration(settings.heartbeatTimeout))
+      count: 1
+  # A claim from before that rest is no sign of a timer.
+  - name: fresh-heartbeat-counts
+    clause: ISSUER-4
+    never:
+      kind: ClusterClaim
+      where: >-
+        saved.silent.status.agentStatus.exists(agent, agent.type == 'MemberAgent' &&
+        timestamp(object.metadata.creationTimestamp) + duration('1s') < timestamp(agent.lastReceivedHeartbeat) + duration(settings.heartbeatTimeout))
   - name: silence-is-noticed
-    eventually: {kind: ClusterClaim, count: 1, after: $(duration(settings.recheckPeriod) + duration('4s'))}
+    eventually: {kind: ClusterClaim, count: 1, after: $(duration(settings.recheckPeriod) + duration(settings.heartbeatMargin))}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario

@@ -89,7 +89,18 @@ steps:
         object.status.agentStatus.exists(agent, saved.first.status.agentStatus.exists(earlier, agent.type == 'MemberAgent' &&
         earlier.type == 'MemberAgent' && agent.?lastReceivedHeartbeat.orValue('') > earlier.?lastReceivedHeartbeat.orValue('')))
       count: 1
+      as: second
       after: 1s
+  # An agent may write twice as it joins, across the turn of a second, so one later heartbeat shows no timer.
+  - name: heartbeats-go-on
+    eventually:
+      kind: InternalMemberCluster
+      where: >-
+        object.status.agentStatus.exists(agent, saved.second.status.agentStatus.exists(earlier, agent.type == 'MemberAgent' &&
+        earlier.type == 'MemberAgent' && timestamp(agent.?lastReceivedHeartbeat.orValue(earlier.lastReceivedHeartbeat)) >
+        timestamp(earlier.lastReceivedHeartbeat) + duration('1s')))
+      count: 1
+      after: 2s
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
