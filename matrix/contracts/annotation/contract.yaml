@@ -1,7 +1,7 @@
 apiVersion: fleetproof/v1
 kind: Contract
 name: annotation
-version: "1"
+version: "2"
 title: Annotation-based placement (KubeFleet FEP-0001)
 concurrent: true
 borrows: claim
@@ -122,18 +122,21 @@ fixtures:
       metadata: {namespace: $(ns), name: "$(name != null ? name : cell)", annotations: {kubefleet.dev/cluster-selectors: $(value)}}
   # An annotated ConfigMap and its policy, saved as source and policy.
   placed:
-    with: {value: env=prod}
+    with: {value: env=prod, clause: ANNOTATOR-3}
     steps:
       - create: {fixture: source, with: {value: $(value)}, as: source}
-      - eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [{name: $(cell)}]}}, count: 1, as: policy}
+      - clause: $(clause)
+        eventually: {kind: PlacementPolicy, match: {spec: {resourceSelectors: [{name: $(cell)}]}}, count: 1, as: policy}
   annotate:
     with: {value: null}
     steps:
       - patch: {of: source, merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: $(value)}}}}
-  # The saved source has had a warning.
+  # The saved source has had a warning. With rest, the annotator has also finished with its cause.
   warned:
+    with: {rest: false}
     steps:
       - eventually: {kind: Event, match: {type: Warning, involvedObject: {uid: $(saved.source.metadata.uid)}}, count: 1, orMore: true}
+      - {if: $(rest), settle: {}}
   # Someone else's policy, at the name of the saved one, saved as foreign.
   squat:
     steps:
@@ -149,7 +152,7 @@ fixtures:
     steps:
       - given: {fixture: placed}
       - given: {fixture: annotate}
-      - eventually: {of: policy, count: 0}
+      - {clause: ANNOTATOR-9, eventually: {of: policy, count: 0}}
   # The saved source has had one Normal event for a reason, which names its policy.
   announced:
     with: {reason: null}

@@ -1,7 +1,7 @@
 apiVersion: fleetproof/v1
 kind: Contract
 name: claim
-version: "1"
+version: "2"
 title: Cluster claims (KubeFleet FEP-0001)
 
 # Teardown deletes in this order, so that nothing is issued or built again behind it.
@@ -145,6 +145,8 @@ settings:
   eligibleKeys: []
   heartbeatTimeout: 5m
   recheckPeriod: 150s
+  # How long claim/stale-heartbeat gives an issuer to withdraw a claim and come to rest, before a heartbeat expires.
+  heartbeatMargin: 10s
   satisfiableTerms:
     - matchLabels: {topology.kubernetes.io/region: eastus}
   # No cluster can have a label and lack it, so this suits any provisioner.
@@ -187,13 +189,14 @@ fixtures:
         taints: $(taints)
   # A cluster that has joined. It needs a member agent that joins by itself.
   member:
-    with: *cluster
+    with: {<<: *cluster, testsHub: false}
     steps:
       - create: {fixture: cluster, with: {name: $(name), region: $(region), labels: $(labels), taints: $(taints)}}
-      - given: {fixture: joined, with: {name: $(name)}}
+      - given: {fixture: joined, with: {name: $(name), testsHub: $(testsHub)}}
   reporting-member:
+    with: {testsHub: false}
     steps:
-      - given: {fixture: member, with: {labels: {region: eastus, tier: gold}}}
+      - given: {fixture: member, with: {labels: {region: eastus, tier: gold}, testsHub: $(testsHub)}}
       - tell:
           role: member-agent
           do: ReportProperties
@@ -205,20 +208,51 @@ fixtures:
               resources.kubernetes-fleet.io/total-cpu: "8"
               resources.kubernetes-fleet.io/allocatable-cpu: 7500m
               resources.kubernetes-fleet.io/available-memory: 4Gi
+  # With testsHub, the join is followed through the hub, so that each party is charged with its own part.
   joined:
-    with: {name: east-1}
+    with: {name: east-1, testsHub: false}
     steps:
-      - eventually:
-          kind: MemberCluster
+      - if: $(testsHub)
+        clause: HUB-3
+        eventually: {kind: InternalMemberCluster, name: $(name), match: {spec: {state: Join}}, count: 1}
+      - if: $(testsHub)
+        clause: AGENT-3
+        eventually:
+          kind: InternalMemberCluster
           name: $(name)
-          match: {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}
+          match: &joined {status: {agentStatus: [{type: MemberAgent, conditions: [{type: Joined, status: "True"}]}]}}
           count: 1
-  # A policy and its claim, saved as policy and claim.
+      - clause: "$(testsHub ? 'HUB-4' : 'AGENT-3')"
+        eventually: {kind: MemberCluster, name: $(name), match: *joined, count: 1}
+  # A policy and its claim, saved as policy and claim. A scenario for which the claim is the very check passes its clause.
   claimed:
-    with: {kind: PlacementPolicy, name: app, terms: null, count: null, selectors: null}
+    with: {kind: PlacementPolicy, name: app, terms: null, count: null, selectors: null, clause: ISSUER-3}
     steps:
       - create: {fixture: policy, with: {kind: $(kind), name: $(name), terms: $(terms), count: $(count), selectors: $(selectors)}, as: policy}
-      - eventually: {kind: ClusterClaim, count: 1, as: claim}
+      - {clause: $(clause), eventually: {kind: ClusterClaim, count: 1, as: claim}}
+  # There are this many claims. Having none at all breaks the given clause, and not the calling step's.
+  claims:
+    with: {count: 1, clause: ISSUER-3}
+    steps:
+      - {clause: $(clause), eventually: {kind: ClusterClaim, count: 1, orMore: true}}
+      - eventually: {kind: ClusterClaim, count: $(count)}
+  # east-1 stops matching, which brings on a claim, saved as claim. It then sends its last heartbeat, and is saved as silent.
+  last-heard:
+    with: {age: 0s}
+    steps:
+      - patch: {kind: MemberCluster, name: east-1, merge: {metadata: {labels: {region: westus}}}}
+      - {name: mismatch-brings-a-claim, clause: ISSUER-3, eventually: {kind: ClusterClaim, count: 1, as: claim}}
+      - tell: {role: member-agent, do: GoSilent, with: {cluster: east-1, age: $(age)}}
+      - name: last-heartbeat-arrives
+        clause: AGENT-4
+        eventually:
+          kind: MemberCluster
+          name: east-1
+          where: >-
+            object.status.agentStatus.exists(agent, agent.type == 'MemberAgent' &&
+            timestamp(agent.lastReceivedHeartbeat) + duration('$(age)') <= timestamp(now) + duration('1s'))
+          count: 1
+          as: silent
   # A provisioner's answer to the saved claim, written by the scenario.
   answer:
     with: {status: "True", reason: Fulfilled, cluster: null}
@@ -231,7 +265,8 @@ fixtures:
   # The saved claim has been completed, and is saved again with that status.
   completed:
     steps:
-      - eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "True"}]}}, count: 1, as: claim}
+      - clause: PROVISIONER-3
+        eventually: {of: claim, match: {status: {conditions: [{type: Completed, status: "True"}]}}, count: 1, as: claim}
 
 exploration:
   issuer:
