@@ -37,7 +37,7 @@ type webhooks struct {
 
 // prepareWebhooks writes tls.crt and tls.key, and adds each of webhookNames to references.
 func prepareWebhooks(home *site, configurations []manifest.Object, scratch string, references map[string]string) (*webhooks, error) {
-	authority, key, err := certificate.SelfSigned()
+	issued, err := certificate.New()
 	address, addressErr := process.FreeAddress()
 	if err = errors.Join(err, addressErr); err != nil {
 		return nil, err
@@ -50,13 +50,13 @@ func prepareWebhooks(home *site, configurations []manifest.Object, scratch strin
 		hooks, _ := configuration.Object["webhooks"].([]any)
 		for _, hook := range hooks {
 			if hook, isObject := hook.(matrix.Object); isObject {
-				hook["clientConfig"] = matrix.Object{"url": "https://" + address + pathOf(hook), "caBundle": base64.StdEncoding.EncodeToString(authority)}
+				hook["clientConfig"] = matrix.Object{"url": "https://" + address + pathOf(hook), "caBundle": base64.StdEncoding.EncodeToString(issued.Authority)}
 			}
 		}
 		configuration.Object["webhooks"] = append(hooks, w.canary(len(w.objects)))
 		w.objects = append(w.objects, configuration)
 	}
-	return w, errors.Join(os.WriteFile(filepath.Join(scratch, "tls.crt"), authority, 0o600), os.WriteFile(filepath.Join(scratch, "tls.key"), key, 0o600))
+	return w, errors.Join(os.WriteFile(filepath.Join(scratch, "tls.crt"), issued.Certificate, 0o600), os.WriteFile(filepath.Join(scratch, "tls.key"), issued.Key, 0o600))
 }
 
 func pathOf(hook matrix.Object) string {

@@ -62,11 +62,11 @@ func Start(upstream *rest.Config, kinds []matrix.Kind) (*Tap, error) {
 	if t.upstream, _, err = rest.DefaultServerUrlFor(upstream); err != nil {
 		return nil, err
 	}
-	authority, key, err := certificate.SelfSigned()
+	issued, err := certificate.New()
 	if err != nil {
 		return nil, err
 	}
-	identity, err := tls.X509KeyPair(authority, key)
+	identity, err := tls.X509KeyPair(issued.Certificate, issued.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func Start(upstream *rest.Config, kinds []matrix.Kind) (*Tap, error) {
 	}
 	// Broken connections are routine here: subjects are killed and responses dropped on purpose.
 	quiet := log.New(io.Discard, "", 0)
-	t.url, t.authority = "https://"+listener.Addr().String(), authority
+	t.url, t.authority = "https://"+listener.Addr().String(), issued.Authority
 	t.proxy = &httputil.ReverseProxy{Rewrite: t.rewrite, Transport: t.transport, ErrorLog: quiet, ModifyResponse: noteForbidden}
 	t.server = &http.Server{
 		Handler: http.HandlerFunc(t.serve), ErrorLog: quiet, ReadHeaderTimeout: time.Minute,
