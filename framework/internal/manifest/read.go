@@ -2,87 +2,95 @@
 package manifest
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/e2e-framework/klient/decoder"
-	"sigs.k8s.io/yaml"
 )
 
-// Object is a manifest, and the file and line that it is from.
+// Object is a manifest, and the file that it is from, with the line where that is known.
 type Object struct {
 	*unstructured.Unstructured
 	Source string
 }
 
-var (
-	separator = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?$`)
-	yamlLine  = regexp.MustCompile(`yaml: (?:unmarshal errors:\s+)?line (\d+): (.*)`)
-)
-
-// Read returns the objects in a file, or in the YAML and JSON files of a folder.
-func Read(path string) (objects []Object, err error) {
-	files := []string{path}
-	if entries, err := os.ReadDir(path); err == nil {
-		files = nil
-		for _, entry := range entries {
-			if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) && entry.Name() != "kustomization.yaml" {
-				files = append(files, filepath.Join(path, entry.Name()))
-			}
-		}
+// Read returns the objects in a file or a folder. A folder with a kustomization is built, as by kubectl apply -k.
+// Any other gives its own YAML and JSON files, as by kubectl apply -f, or if they hold nothing, all that is below it.
+func Read(path string) ([]Object, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return (&folders{}).read(path, false)
+	case isKustomization(path):
+		return kustomize(filepath.Dir(path))
 	}
+	return readFile(path)
+}
+
+// folders reads each folder once, however many links lead to it.
+type folders struct{ seen []os.FileInfo }
+
+func (f *folders) read(dir string, nested bool) (objects []Object, err error) {
+	info, err := os.Stat(dir)
+	if err != nil || slices.ContainsFunc(f.seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+		return nil, err
+	}
+	f.seen = append(f.seen, info)
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isKustomization(entry.Name()) }) {
+		return kustomize(dir)
+	}
+	files, below := sortEntries(dir, entries)
 	for _, file := range files {
-		text, err := os.ReadFile(file)
+		found, err := readFile(file)
 		if err != nil {
 			return nil, err
 		}
-		line := 1
-		for _, document := range separator.Split(string(bytes.TrimPrefix(text, []byte("\ufeff"))), -1) {
-			found, err := decode([]byte(document), file, line)
-			if err != nil {
-				return nil, err
-			}
-			objects, line = append(objects, found...), line+bytes.Count([]byte(document), []byte("\n"))
+		objects = append(objects, found...)
+	}
+	// Beside the manifests that were asked for, folders hold other things: patches, samples, older versions.
+	if len(objects) > 0 && !nested {
+		return objects, nil
+	}
+	for _, folder := range below {
+		found, err := f.read(folder, true)
+		if err != nil {
+			return nil, err
 		}
+		objects = append(objects, found...)
 	}
 	return objects, nil
 }
 
-// decode refuses a document without a kind, which e2e-framework's DecodeEach would skip in silence.
-func decode(document []byte, file string, line int) ([]Object, error) {
-	text, err := yaml.YAMLToJSONStrict(document)
-	if err != nil {
-		if match := yamlLine.FindStringSubmatch(err.Error()); match != nil {
-			within, _ := strconv.Atoi(match[1])
-			line, err = line+within-1, errors.New(match[2])
+// sortEntries returns the paths of a folder's manifest files, and of its folders that are not hidden.
+func sortEntries(dir string, entries []os.DirEntry) (files, below []string) {
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			if !strings.HasPrefix(name, ".") {
+				below = append(below, path)
+			}
+		} else if isManifestFile(name) {
+			files = append(files, path)
 		}
-		return nil, fmt.Errorf("%s:%d: not valid YAML: %w", file, line, err)
 	}
-	if string(text) == "null" {
-		return nil, nil
-	}
-	object := Object{&unstructured.Unstructured{}, fmt.Sprintf("%s:%d", file, line)}
-	if err := decoder.Decode(bytes.NewReader(text), object.Unstructured); err != nil || object.GetAPIVersion() == "" {
-		return nil, fmt.Errorf("%s: a manifest is an object with an apiVersion and a kind", object.Source)
-	}
-	if !object.IsList() {
-		return []Object{object}, nil
-	}
-	var items []Object
-	err = object.EachListItem(func(item runtime.Object) error {
-		items = append(items, Object{item.(*unstructured.Unstructured), object.Source})
-		return nil
-	})
-	return items, err
+	return files, below
+}
+
+// isManifestFile leaves out Emacs's locks and macOS's attribute files, which keep the extension of the file that they go with.
+func isManifestFile(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) &&
+		!strings.HasPrefix(name, ".#") && !strings.HasPrefix(name, "._")
 }
 
 // SplitCRDs parts the definitions from the other objects.
