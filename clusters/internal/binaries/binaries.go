@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func Find(ctx context.Context, program, version string, progress io.Writer) (str
 			return "", fmt.Errorf("%s is %s, which has no executable %s; correct it or unset it", assetsVariable, assets, program)
 		}
 	}
-	cache, err := CacheDir(fmt.Sprintf("kubernetes-%s-%s-%s", pinned.kubernetes, runtime.GOOS, runtime.GOARCH))
+	cache, err := CacheDir(pinned.folder())
 	if err != nil {
 		return "", err
 	}

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"runtime"
 	"strings"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 )
 
 // pin is one Kubernetes release, and the nearest that has an official envtest archive.
@@ -33,6 +36,24 @@ func pinFor(version string) (pin, error) {
 		version += ".0"
 	}
 	return pin{version, version}, nil
+}
+
+// folder names the pin's place in the cache. A minor's folder may hold the archive of an
+// earlier patch release than it is named for, so a request for that very release gets another.
+func (p pin) folder() string {
+	name := p.kubernetes
+	for _, minor := range pins {
+		if minor.kubernetes == p.kubernetes && minor != p {
+			name += "-exact"
+		}
+	}
+	return fmt.Sprintf("kubernetes-%s-%s-%s", name, runtime.GOOS, runtime.GOARCH)
+}
+
+// compareVersions orders texts that match versionPattern.
+func compareVersions(a, b string) int {
+	order, _ := utilversion.MustParseGeneric(a).Compare(b)
+	return order
 }
 
 // CheckVersion refuses a text that Find could not take for a version.
