@@ -15,6 +15,8 @@ jobs:
       GH_TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with: {go-version: stable}
       - uses: ./
         with:
           subject: hardened
