@@ -17,16 +17,20 @@ const providerVariable = "KIND_EXPERIMENTAL_PROVIDER"
 
 // Detect returns the first engine that answers, once this machine looks able to run that many clusters.
 func Detect(ctx context.Context, clusters int) (Engine, error) {
-	programs := []string{"docker", "podman"}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	programs := []string{docker, podman}
 	switch chosen := os.Getenv(providerVariable); chosen {
 	case "":
-	case "docker", "podman":
+		// A docker may be only another name for Podman, on which kind's Docker provider fails. This is kind's own test.
+		if version, err := (&library{program: docker}).output(ctx, "-v"); err == nil && !strings.HasPrefix(version, "Docker version") {
+			programs = []string{podman, docker}
+		}
+	case docker, podman:
 		programs = []string{chosen}
 	default:
 		return nil, fmt.Errorf("%s is %q; fleetproof runs kind on docker or podman", providerVariable, chosen)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
 	var faults []error
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {

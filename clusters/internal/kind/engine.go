@@ -37,6 +37,11 @@ type Engine interface {
 	CollectLogs(name, dir string) error
 }
 
+const (
+	docker = "docker"
+	podman = "podman"
+)
+
 // library is the real Engine.
 type library struct {
 	// program is docker or podman.
@@ -46,7 +51,7 @@ type library struct {
 
 // provider returns a new one for each call, because sharing one between goroutines is a data race.
 func (l *library) provider() *cluster.Provider {
-	if l.program == "podman" {
+	if l.program == podman {
 		return cluster.NewProvider(cluster.ProviderWithPodman())
 	}
 	return cluster.NewProvider(cluster.ProviderWithDocker())
@@ -57,6 +62,13 @@ func (l *library) run(ctx context.Context, arguments ...string) error {
 		return fmt.Errorf("%s %s: %w", l.program, arguments[0], err)
 	}
 	return nil
+}
+
+// output returns what a command prints on its standard output.
+func (l *library) output(ctx context.Context, arguments ...string) (string, error) {
+	var text strings.Builder
+	err := process.Run(ctx, process.Command{Arguments: append([]string{l.program}, arguments...), Stdout: &text})
+	return strings.TrimSpace(text.String()), err
 }
 
 func lastLines(output []byte) string {
@@ -71,28 +83,6 @@ func (l *library) explain(err error) error {
 		return fmt.Errorf("%s failed: %s", strings.Join(failed.Command[:min(len(failed.Command), 2)], " "), lastLines(failed.Output))
 	}
 	return err
-}
-
-// Fetch pulls once, where kind would try five times.
-func (l *library) Fetch(ctx context.Context, image string) error {
-	l.fetching.Lock()
-	defer l.fetching.Unlock()
-	if l.run(ctx, "image", "inspect", "--", image) == nil {
-		return nil
-	}
-	if err := l.run(ctx, "pull", "--", image); err != nil {
-		return fmt.Errorf("the node image %s is missing and cannot be pulled; load it into %s, or name another with --node-image: %w", image, l.program, err)
-	}
-	return nil
-}
-
-func (l *library) Save(ctx context.Context, image, archive string) error {
-	// Podman refuses to write over an archive.
-	_ = os.Remove(archive)
-	if err := l.run(ctx, "save", "-o", archive, "--", image); err != nil {
-		return fmt.Errorf("%s has no image %s; build or pull it first: %w", l.program, image, err)
-	}
-	return nil
 }
 
 func (l *library) List() ([]string, error) {
