@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -45,8 +47,16 @@ type Cluster struct {
 	ExportLogs func(dir string) error
 
 	// installed names the CRDs that InstallCRDs created.
-	installed  []string
-	awaitReady func(context.Context) error
+	installed []string
+	// served holds the kind of each CRD that InstallCRDs has made sure of, by the CRD's name.
+	served map[string]metav1.TypeMeta
+	// collected are those of the kinds that the cluster's own garbage collector is known to resolve.
+	collected []metav1.TypeMeta
+	// unaggregated are the roles that AggregateRoles has changed, as it found them.
+	unaggregated []rbacv1.ClusterRole
+	// featureGates is the value of the API server's flag.
+	featureGates string
+	awaitReady   func(context.Context) error
 }
 
 // AwaitReady returns at once, except on a cluster from Envtest with Early that is still starting.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -33,7 +35,7 @@ func (c *Cluster) StartControllers(ctx context.Context, more ...string) (stop fu
 		kubeconfig := filepath.Join(scratch, "kubeconfig")
 		return process.Command{Dir: scratch, Arguments: []string{
 			program, "--kubeconfig=" + kubeconfig, "--controllers=" + strings.Join(append([]string{"garbagecollector"}, more...), ","),
-			"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000",
+			"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000", "--feature-gates=" + c.featureGates,
 		}}, WriteKubeconfig(kubeconfig, c.Name, c.Config)
 	})
 	if err != nil {
@@ -52,23 +54,57 @@ func (c *Cluster) StartControllers(ctx context.Context, more ...string) (stop fu
 	return func() { running.Stop(0) }, nil
 }
 
-// collectsGarbage makes an object whose owner does not exist, and sees whether it goes.
-func (c *Cluster) collectsGarbage(ctx context.Context, patience time.Duration) (bool, error) {
+// AwaitCollector returns once the garbage collector of a cluster that HasControllers resolves owners of every kind from
+// InstallCRDs. That can take 30 s, which is how often it looks for new kinds. With nothing new to wait for, or on
+// any other cluster, it returns at once. It makes a ConfigMap in namespace default, so call it before recording.
+func (c *Cluster) AwaitCollector(ctx context.Context) error {
+	var kinds []metav1.TypeMeta
+	for _, kind := range c.served {
+		if !slices.Contains(c.collected, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	if !c.HasControllers || len(kinds) == 0 {
+		return nil
+	}
+	collects, err := c.collectsGarbage(ctx, startTimeout, kinds...)
+	switch {
+	case ctx.Err() != nil:
+		return errors.Join(context.Cause(ctx), err)
+	case err != nil:
+		return fmt.Errorf("probe the garbage collector of cluster %s: %w", c.Name, err)
+	case !collects:
+		return fmt.Errorf("the garbage collector of cluster %s has not learnt of the run's CRDs in %s; see its controller manager's log", c.Name, startTimeout)
+	}
+	c.collected = append(c.collected, kinds...)
+	return nil
+}
+
+// collectsGarbage makes an object whose owners do not exist, and sees whether it goes.
+// One owner is a ConfigMap, and there is another of each given kind: the object stays while any cannot be resolved.
+func (c *Cluster) collectsGarbage(ctx context.Context, patience time.Duration, kinds ...metav1.TypeMeta) (bool, error) {
 	client, err := corev1client.NewForConfig(c.Config)
 	if err != nil {
 		return false, err
 	}
 	api := client.ConfigMaps(metav1.NamespaceDefault)
-	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
-		GenerateName:    "fleetproof-probe-",
-		OwnerReferences: []metav1.OwnerReference{{APIVersion: "v1", Kind: "ConfigMap", Name: "fleetproof-absent", UID: uuid.NewUUID()}},
-	}}
+	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "fleetproof-probe-"}}
+	for _, kind := range slices.Concat([]metav1.TypeMeta{{APIVersion: "v1", Kind: "ConfigMap"}}, kinds) {
+		probe.OwnerReferences = append(probe.OwnerReferences, metav1.OwnerReference{APIVersion: kind.APIVersion, Kind: kind.Kind, Name: "fleetproof-absent", UID: uuid.NewUUID()})
+	}
 	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience+reachTimeout)
 	defer cancel()
 	if probe, err = api.Create(lasting, probe, metav1.CreateOptions{}); err != nil {
 		return false, err
 	}
+	changed := time.Now()
 	gone := func(ctx context.Context) (bool, error) {
+		// The collector waits twice as long after each failure to resolve a kind. A new owner makes it try at once.
+		if len(kinds) > 0 && time.Since(changed) > time.Second {
+			patch := fmt.Appendf(nil, `[{"op": "replace", "path": "/metadata/ownerReferences/0/uid", "value": %q}]`, uuid.NewUUID())
+			_, _ = api.Patch(ctx, probe.Name, types.JSONPatchType, patch, metav1.PatchOptions{}) // The collector's own retry follows anyway.
+			changed = time.Now()
+		}
 		_, err := api.Get(ctx, probe.Name, metav1.GetOptions{})
 		return apierrors.IsNotFound(err), nil
 	}

@@ -55,11 +55,25 @@ func (c *Cluster) InstallCRDs(ctx context.Context, crds []*apiextensionsv1.Custo
 		if created[i] {
 			c.installed = append(c.installed, crd.Name)
 		}
+		if faults[i] == nil {
+			c.noteServed(crd)
+		}
 	}
 	if i := slices.IndexFunc(faults, func(err error) bool { return err != nil && !errors.Is(err, ErrOtherCRD) }); i >= 0 {
 		return faults[i]
 	}
 	return errors.Join(faults...)
+}
+
+func (c *Cluster) noteServed(crd *apiextensionsv1.CustomResourceDefinition) {
+	if c.served == nil {
+		c.served = map[string]metav1.TypeMeta{}
+	}
+	for _, version := range crd.Spec.Versions {
+		if version.Served {
+			c.served[crd.Name] = metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}
+		}
+	}
 }
 
 func installCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1Client, crd *apiextensionsv1.CustomResourceDefinition, replaceable bool) (created bool, err error) {
