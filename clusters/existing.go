@@ -35,7 +35,7 @@ type Endpoint struct{ Context, URL string }
 // Name returns "existing".
 func (Existing) Name() string { return "existing" }
 
-// Create checks that the cluster answers. Its Delete removes only the CRDs that InstallCRDs created.
+// Create checks that the cluster answers. Its Delete removes only the CRDs that InstallCRDs created, and undoes AggregateRoles.
 func (e Existing) Create(ctx context.Context, name string) (*Cluster, error) {
 	config, err := e.config(e.Endpoints[name])
 	if err != nil {
@@ -46,7 +46,7 @@ func (e Existing) Create(ctx context.Context, name string) (*Cluster, error) {
 		return nil, fmt.Errorf("cluster %s does not answer; check that it is running, and its context and url in the topology: %w", name, err)
 	}
 	cluster := &Cluster{Name: name, Config: config, Borrowed: true, Shared: true}
-	cluster.Delete = cluster.removeCRDs
+	cluster.Delete = func() error { return errors.Join(cluster.restoreRoles(), cluster.removeCRDs()) }
 	if cluster.HasControllers, err = cluster.collectsGarbage(ctx, collectorPatience); err != nil {
 		return nil, fmt.Errorf("cluster %s refuses a ConfigMap in namespace default; give it a context with admin rights: %w", name, err)
 	}
