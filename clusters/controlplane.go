@@ -18,12 +18,17 @@ import (
 	"github.com/fleetproof/fleetproof/internal/process"
 )
 
-const startTimeout = 2 * time.Minute
+const (
+	startTimeout    = 2 * time.Minute
+	disabledPlugins = "disable-admission-plugins"
+)
 
 // controlPlane is an etcd and a kube-apiserver on this machine.
 type controlPlane struct {
 	etcd, apiServer *process.Leash
-	log             process.Log
+	// flags are the user's, for the API server.
+	flags map[string]string
+	log   process.Log
 	// started is closed when the API server is healthy or has failed, and startErr then says which.
 	started  chan struct{}
 	startErr error
@@ -61,7 +66,19 @@ func (p *controlPlane) start(ctx context.Context) (*rest.Config, error) {
 		Set("etcd-compaction-interval", "0").
 		Set("enable-priority-and-fairness", "false").
 		// The default is the host's outward address, and a machine may have none.
-		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
+		// envtest's range has 254 addresses. This is as large as kind's.
+		Set("service-cluster-ip-range", "10.0.0.0/16").
+		// No controller is there to remove the finalizer that this plugin puts on volumes and their claims.
+		Append(disabledPlugins, "StorageObjectInUseProtection")
+	for name, value := range p.flags {
+		if name == disabledPlugins {
+			// Those that need a missing controller have to stay off.
+			server.Configure().Append(name, value)
+		} else {
+			server.Configure().Set(name, value)
+		}
+	}
 	starting, ended := context.WithCancel(ctx)
 	go func() {
 		defer ended()

@@ -22,16 +22,23 @@ type Envtest struct {
 	// Early makes Create return once the API server takes an admin's requests. It then idles for a second before it
 	// writes its own RBAC rules, which is time enough to install CRDs. Call Cluster.AwaitReady before anything else.
 	Early bool
+	// APIServer holds further settings.
+	APIServer *APIServer
 }
 
 // Name returns "envtest".
 func (Envtest) Name() string { return "envtest" }
 
-// Check refuses a Version that is not one.
-func (e Envtest) Check() error { return binaries.CheckVersion(e.Version) }
+// Check refuses a Version that is not one, and settings that APIServer.Check refuses.
+func (e Envtest) Check() error {
+	return errors.Join(binaries.CheckVersion(e.Version), e.APIServer.Check())
+}
 
 // Create starts a control plane that ends with the calling process at the latest.
 func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
+	if err := e.Check(); err != nil {
+		return nil, err
+	}
 	// envtest runs each program with --help to learn its flags; answering for them saves that start.
 	etcd, err := e.leash(ctx, binaries.Etcd, "  --unsafe-no-fsync")
 	if err != nil {
@@ -42,7 +49,7 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 		etcd.Cut()
 		return nil, err
 	}
-	plane := &controlPlane{etcd: etcd, apiServer: apiServer, started: make(chan struct{})}
+	plane := &controlPlane{etcd: etcd, apiServer: apiServer, flags: e.APIServer.flags(), started: make(chan struct{})}
 	// Killing the programs is the only way to interrupt envtest's Start.
 	defer context.AfterFunc(ctx, plane.kill)()
 	config, err := plane.start(ctx)
@@ -55,6 +62,7 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 	}
 	return &Cluster{
 		Name: name, Config: config, Delete: func() error { plane.kill(); return nil }, ControllerManager: e.controllerManager, awaitReady: plane.awaitHealth,
+		featureGates: plane.flags["feature-gates"],
 		ExportLogs: func(dir string) error {
 			return errors.Join(os.MkdirAll(dir, 0o750), os.WriteFile(filepath.Join(dir, "kube-apiserver.log"), []byte(plane.log.String()), 0o600))
 		},

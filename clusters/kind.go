@@ -35,6 +35,8 @@ type Kind struct {
 	LogDir string
 	// Progress is told what is being made or kept. Nil discards that.
 	Progress io.Writer
+	// APIServer holds further settings. A file that a flag names has to be in the node image.
+	APIServer *APIServer
 
 	once   sync.Once
 	engine kind.Engine
@@ -66,6 +68,9 @@ func (k *Kind) prepare(ctx context.Context) error {
 
 // Create returns once the cluster's API server and controllers work.
 func (k *Kind) Create(ctx context.Context, name string) (*Cluster, error) {
+	if err := k.APIServer.Check(); err != nil {
+		return nil, err
+	}
 	if err := k.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -86,7 +91,7 @@ func (k *Kind) Create(ctx context.Context, name string) (*Cluster, error) {
 	}
 	k.say("Creating kind cluster %s", fullName)
 	// This takes no context, and a delete sent before it returns could miss a container.
-	kubeconfig, err := k.engine.Create(fullName, image, record.Kubeconfig)
+	kubeconfig, err := k.engine.Create(fullName, image, record.Kubeconfig, k.APIServer.kindConfig())
 	if errors.Is(err, kind.ErrTaken) {
 		return nil, errors.Join(nameTaken(fullName), record.Remove())
 	}

@@ -13,6 +13,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
 	"github.com/fleetproof/fleetproof/clusters/internal/kind"
 )
@@ -27,6 +28,7 @@ type standInEngine struct {
 	mu              sync.Mutex
 	nodes           map[string]bool
 	deleted, logged []string
+	given           *v1alpha4.Cluster
 }
 
 func (*standInEngine) Fetch(context.Context, string) error { return nil }
@@ -37,9 +39,9 @@ func (e *standInEngine) List() ([]string, error) {
 	return slices.Collect(maps.Keys(e.nodes)), nil
 }
 
-func (e *standInEngine) Create(name, _, kubeconfig string) ([]byte, error) {
+func (e *standInEngine) Create(name, _, kubeconfig string, config *v1alpha4.Cluster) ([]byte, error) {
 	e.mu.Lock()
-	e.nodes[name] = true
+	e.nodes[name], e.given = true, config
 	e.mu.Unlock()
 	if err := errors.Join(e.creating(name), WriteKubeconfig(kubeconfig, name, e.config)); err != nil {
 		return nil, err
@@ -66,10 +68,7 @@ func (e *standInEngine) CollectLogs(name, _ string) error {
 }
 
 func TestKindLeavesNothingBehindAndTakesNothingOfTheUsers(t *testing.T) {
-	g := NewWithT(t)
-	node, err := Envtest{Progress: os.Stderr}.Create(t.Context(), "node")
-	g.Expect(err).NotTo(HaveOccurred())
-	t.Cleanup(func() { g.Expect(node.Delete()).To(Succeed()) })
+	g, node := NewWithT(t), startCluster(t, Envtest{})
 	stop, err := node.StartControllers(t.Context())
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(stop)
@@ -95,6 +94,17 @@ func TestKindLeavesNothingBehindAndTakesNothingOfTheUsers(t *testing.T) {
 		g.Expect(engine.List()).To(ConsistOf("p-mine", "p-hub", "p-east", "p-west"))
 		g.Expect(DeleteAll(made...)).To(Succeed())
 		expectOnlyTheUsers(g, engine)
+	})
+	t.Run("with settings", func(t *testing.T) {
+		g := NewWithT(t)
+		k, engine := backend(succeed)
+		k.APIServer = &APIServer{Flags: map[string]string{"v": "2"}, FeatureGates: map[string]bool{"WatchList": false}, RuntimeConfig: map[string]bool{"api/beta": true}}
+		cluster, err := k.Create(t.Context(), "hub")
+		g.Expect(engine.given, err).To(Equal(&v1alpha4.Cluster{
+			FeatureGates: map[string]bool{"WatchList": false}, RuntimeConfig: map[string]string{"api/beta": "true"},
+			KubeadmConfigPatches: []string{`{"apiServer":{"extraArgs":{"v":"2"}},"kind":"ClusterConfiguration"}`},
+		}))
+		g.Expect(cluster.Delete()).To(Succeed())
 	})
 	t.Run("one fails", func(t *testing.T) {
 		g := NewWithT(t)

@@ -3,9 +3,11 @@ package matrix
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -77,6 +79,41 @@ type Topology struct {
 	Kubeconfig string `yaml:"kubeconfig"`
 	// AllowOccupied lets the backend existing use a cluster that already has claims, member clusters or the like.
 	AllowOccupied bool `yaml:"allowOccupied"`
+	// APIServer holds settings for every cluster's API server, for the backends envtest and kind.
+	APIServer *APIServer `yaml:"apiServer"`
+}
+
+// APIServer holds settings of kube-apiserver.
+type APIServer struct {
+	// Flags are given by their names without dashes in front, such as event-ttl.
+	Flags map[string]string `yaml:"flags"`
+	// FeatureGates go to the controller manager too.
+	FeatureGates map[string]bool `yaml:"featureGates"`
+	// RuntimeConfig turns API versions, such as resource.k8s.io/v1beta2, on or off.
+	RuntimeConfig map[string]bool `yaml:"runtimeConfig"`
+
+	Position Position `yaml:"-"`
+}
+
+// APIServerFlags returns the topology's settings as sorted --flag=value strings, or nil if it has none.
+func (t *Topology) APIServerFlags() (flags []string) {
+	if t.APIServer == nil {
+		return nil
+	}
+	for name, value := range t.APIServer.Flags {
+		flags = append(flags, "--"+name+"="+value)
+	}
+	for flag, switches := range map[string]map[string]bool{"--feature-gates=": t.APIServer.FeatureGates, "--runtime-config=": t.APIServer.RuntimeConfig} {
+		var pairs []string
+		for _, name := range slices.Sorted(maps.Keys(switches)) {
+			pairs = append(pairs, fmt.Sprintf("%s=%t", name, switches[name]))
+		}
+		if len(pairs) > 0 {
+			flags = append(flags, flag+strings.Join(pairs, ","))
+		}
+	}
+	slices.Sort(flags)
+	return flags
 }
 
 // Cluster is one cluster of a topology.
@@ -115,6 +152,9 @@ func ParseTopology(file File) (*Topology, error) {
 		return nil, err
 	}
 	t := &parsed.Topology
+	if t.APIServer != nil {
+		t.APIServer.Position = source.at("apiServer")
+	}
 	var faults []error
 	var names []string
 	for n := range len(t.Members) + 1 {

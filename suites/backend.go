@@ -37,19 +37,37 @@ func (r Request) Clusters() (*matrix.Topology, clusters.Backend, error) {
 	case name == backendExisting:
 		return nil, nil, errors.New("--backend existing needs --topology FILE, which names a context or a url for each cluster: the current context is never assumed")
 	}
+	settings, err := apiServerOf(topology)
+	if err != nil {
+		return nil, nil, err
+	}
 	switch name {
 	case backendKind:
-		return topology, r.kind(topology), nil
+		return topology, r.kind(topology, settings), nil
 	case backendExisting:
 		backend, err := r.existing(topology)
 		return topology, backend, err
 	}
-	envtest := clusters.Envtest{Progress: r.Progress, Version: r.KubernetesVersion}
+	envtest := clusters.Envtest{Progress: r.Progress, Version: r.KubernetesVersion, APIServer: settings}
 	return topology, clusters.Warm{Envtest: envtest}, envtest.Check()
 }
 
-func (r Request) kind(topology *matrix.Topology) clusters.Backend {
-	backend := &clusters.Kind{Image: r.NodeImage, Images: map[string]string{}, Keep: r.Keep, Progress: r.Progress, Expected: len(topology.Clusters()) * max(r.Parallel, 1)}
+// apiServerOf returns a topology's settings for a backend, or nil, and refuses those that no backend takes.
+func apiServerOf(topology *matrix.Topology) (settings *clusters.APIServer, err error) {
+	if given := topology.APIServer; given != nil {
+		settings = &clusters.APIServer{Flags: given.Flags, FeatureGates: given.FeatureGates, RuntimeConfig: given.RuntimeConfig}
+		if err := settings.Check(); err != nil {
+			return nil, given.Position.Errorf("apiServer: %w", err)
+		}
+	}
+	return settings, nil
+}
+
+func (r Request) kind(topology *matrix.Topology, settings *clusters.APIServer) clusters.Backend {
+	backend := &clusters.Kind{
+		Image: r.NodeImage, Images: map[string]string{}, Keep: r.Keep, Progress: r.Progress, APIServer: settings,
+		Expected: len(topology.Clusters()) * max(r.Parallel, 1),
+	}
 	if r.Out != "" {
 		backend.LogDir = filepath.Join(r.Out, framework.ClusterLogsDir)
 	}
@@ -65,6 +83,9 @@ func (r Request) existing(topology *matrix.Topology) (clusters.Backend, error) {
 		backend.Kubeconfig = filepath.Join(filepath.Dir(r.Topology), backend.Kubeconfig)
 	}
 	var faults []error
+	if len(topology.APIServerFlags()) > 0 {
+		faults = append(faults, topology.APIServer.Position.Errorf("apiServer goes with --backend envtest or kind: an existing cluster keeps the settings that it was started with"))
+	}
 	named := map[clusters.Endpoint]string{}
 	for _, cluster := range topology.Clusters() {
 		endpoint := clusters.Endpoint{Context: cluster.Context, URL: cluster.URL}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	"sigs.k8s.io/kind/pkg/cluster"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
@@ -31,7 +32,7 @@ type Engine interface {
 	Save(ctx context.Context, image, archive string) error
 	List() ([]string, error)
 	// Create returns the cluster's kubeconfig, which it also writes to a file. After a failure it keeps the nodes, for their logs.
-	Create(name, image, kubeconfig string) ([]byte, error)
+	Create(name, image, kubeconfig string, config *v1alpha4.Cluster) ([]byte, error)
 	Delete(name, kubeconfig string) error
 	LoadArchive(name, archive string) error
 	CollectLogs(name, dir string) error
@@ -90,9 +91,10 @@ func (l *library) List() ([]string, error) {
 	return names, l.explain(err)
 }
 
-func (l *library) Create(name, image, kubeconfig string) ([]byte, error) {
+func (l *library) Create(name, image, kubeconfig string, config *v1alpha4.Cluster) ([]byte, error) {
 	provider := l.provider()
-	err := provider.Create(name, cluster.CreateWithNodeImage(image), cluster.CreateWithKubeconfigPath(kubeconfig), cluster.CreateWithRetain(true))
+	err := provider.Create(name, cluster.CreateWithV1Alpha4Config(config), cluster.CreateWithNodeImage(image),
+		cluster.CreateWithKubeconfigPath(kubeconfig), cluster.CreateWithRetain(true))
 	if err != nil && strings.Contains(err.Error(), "already exist for a cluster") {
 		return nil, ErrTaken
 	} else if err != nil {
