@@ -13,23 +13,20 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"k8s.io/client-go/tools/clientcmd"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetproof/fleetproof/clusters/internal/binaries"
 )
 
 // Warm is Envtest, except that it lends out the control planes that Serve keeps running, each to one borrower at a time.
+// They have no API server settings, so a Warm that has any borrows none.
 type Warm struct{ Envtest }
 
-// The server holds serverLock. Each control plane has a folder in planesDir, in which a borrower holds borrowLock.
-// The file soiled stays behind when a borrower did not live to clean up.
+// The server holds serverLock. Each control plane has a folder in planesDir.
 const (
-	serverLock     = "server.lock"
-	warmProcess    = "pid"
-	planesDir      = "planes"
-	borrowLock     = "borrow.lock"
-	warmKubeconfig = "kubeconfig"
-	soiled         = "soiled"
+	serverLock  = "server.lock"
+	warmProcess = "pid"
+	planesDir   = "planes"
 )
 
 func (w Warm) files() (func(name string) string, error) {
@@ -42,7 +39,7 @@ func (w Warm) Planes() int { return len(w.planes()) }
 
 func (w Warm) planes() (dirs []string) {
 	file, err := w.files()
-	if err != nil {
+	if err != nil || len(w.APIServer.flags()) > 0 {
 		return nil
 	}
 	entries, _ := os.ReadDir(file(planesDir))
@@ -59,8 +56,11 @@ func (w Warm) planes() (dirs []string) {
 	return dirs
 }
 
-// Serve keeps a number of control planes running until the context ends.
+// Serve keeps a number of control planes running until the context ends, and replaces each that is not left clean.
 func (w Warm) Serve(ctx context.Context, planes int) error {
+	if len(w.APIServer.flags()) > 0 {
+		return errors.New("a warm control plane takes no API server settings, since any run may borrow it")
+	}
 	file, err := w.files()
 	if err != nil {
 		return err
@@ -78,16 +78,20 @@ func (w Warm) Serve(ctx context.Context, planes int) error {
 	w.Early = false
 	made, err := CreateAll(ctx, w.Envtest, slices.Repeat([]string{"warm"}, planes)...)
 	for i, cluster := range made {
-		dir := filepath.Join(staged, strconv.Itoa(i+1))
-		err = errors.Join(err, os.MkdirAll(dir, 0o700), WriteKubeconfig(filepath.Join(dir, warmKubeconfig), cluster.Name, cluster.Config))
+		err = errors.Join(err, publish(ctx, filepath.Join(staged, strconv.Itoa(i+1)), cluster))
 	}
 	if err == nil {
 		err = os.Rename(staged, file(planesDir))
 	}
-	if err == nil {
-		<-ctx.Done()
+	if err != nil {
+		return errors.Join(err, forget(), DeleteAll(made...))
 	}
-	return errors.Join(err, forget(), DeleteAll(made...))
+	// The loss of one plane does not end the others, which may be in use.
+	var keepers errgroup.Group
+	for i, cluster := range made {
+		keepers.Go(func() error { return w.keepClean(ctx, filepath.Join(file(planesDir), strconv.Itoa(i+1)), cluster) })
+	}
+	return errors.Join(keepers.Wait(), forget())
 }
 
 // Stop ends the warm control planes, and reports whether there were any.
@@ -119,36 +123,15 @@ func (w Warm) Create(ctx context.Context, name string) (*Cluster, error) {
 		if cluster, err := w.borrow(ctx, dir); cluster != nil {
 			cluster.Name = name
 			return cluster, nil
-		} else if err != nil && w.Progress != nil {
-			_, _ = fmt.Fprintf(w.Progress, "Not using the warm control plane: %v. Run fleetproof down and fleetproof up for a new one.\n", err)
+		} else if err != nil {
+			w.say("Not using the warm control plane: %v.", err)
 		}
 	}
 	return w.Envtest.Create(ctx, name)
 }
 
-// borrow returns neither a cluster nor an error when another has borrowed it.
-func (w Warm) borrow(ctx context.Context, dir string) (*Cluster, error) {
-	lock, marker := flock.New(filepath.Join(dir, borrowLock)), filepath.Join(dir, soiled)
-	if held, err := lock.TryLock(); !held {
-		return nil, err
+func (w Warm) say(format string, arguments ...any) {
+	if w.Progress != nil {
+		_, _ = fmt.Fprintf(w.Progress, format+"\n", arguments...)
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", filepath.Join(dir, warmKubeconfig))
-	if _, absent := os.Stat(marker); err == nil && absent == nil {
-		err = errors.New("an earlier run left objects on it")
-	}
-	if err == nil {
-		config.QPS = -1
-		err = errors.Join(reach(ctx, config), os.WriteFile(marker, nil, 0o600))
-	}
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	cluster := &Cluster{Config: config, Borrowed: true, ControllerManager: w.controllerManager}
-	cluster.Delete = func() error {
-		if cluster.Soiled {
-			return lock.Unlock()
-		}
-		return errors.Join(os.RemoveAll(marker), lock.Unlock())
-	}
-	return cluster, nil
 }

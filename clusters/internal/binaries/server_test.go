@@ -52,7 +52,10 @@ func serveOfficial(t *testing.T, archived ...string) *WithT {
 	})
 	originalIndex, originalServers := envtest.DefaultBinaryAssetsIndexURL, serversURL
 	envtest.DefaultBinaryAssetsIndexURL, serversURL = server.URL+"/index", server.URL+"/release"
-	t.Cleanup(func() { envtest.DefaultBinaryAssetsIndexURL, serversURL = originalIndex, originalServers; server.Close() })
+	t.Cleanup(func() {
+		envtest.DefaultBinaryAssetsIndexURL, serversURL = originalIndex, originalServers
+		server.Close()
+	})
 	return isolate(t, "cache,release")
 }
 
