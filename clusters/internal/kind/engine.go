@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kind/pkg/apis/config/defaults"
+	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 	"sigs.k8s.io/kind/pkg/cluster"
 	"sigs.k8s.io/kind/pkg/cluster/nodeutils"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
@@ -31,11 +32,16 @@ type Engine interface {
 	Save(ctx context.Context, image, archive string) error
 	List() ([]string, error)
 	// Create returns the cluster's kubeconfig, which it also writes to a file. After a failure it keeps the nodes, for their logs.
-	Create(name, image, kubeconfig string) ([]byte, error)
+	Create(name, image, kubeconfig string, config *v1alpha4.Cluster) ([]byte, error)
 	Delete(name, kubeconfig string) error
 	LoadArchive(name, archive string) error
 	CollectLogs(name, dir string) error
 }
+
+const (
+	docker = "docker"
+	podman = "podman"
+)
 
 // library is the real Engine.
 type library struct {
@@ -46,7 +52,7 @@ type library struct {
 
 // provider returns a new one for each call, because sharing one between goroutines is a data race.
 func (l *library) provider() *cluster.Provider {
-	if l.program == "podman" {
+	if l.program == podman {
 		return cluster.NewProvider(cluster.ProviderWithPodman())
 	}
 	return cluster.NewProvider(cluster.ProviderWithDocker())
@@ -57,6 +63,13 @@ func (l *library) run(ctx context.Context, arguments ...string) error {
 		return fmt.Errorf("%s %s: %w", l.program, arguments[0], err)
 	}
 	return nil
+}
+
+// output returns what a command prints on its standard output.
+func (l *library) output(ctx context.Context, arguments ...string) (string, error) {
+	var text strings.Builder
+	err := process.Run(ctx, process.Command{Arguments: append([]string{l.program}, arguments...), Stdout: &text})
+	return strings.TrimSpace(text.String()), err
 }
 
 func lastLines(output []byte) string {
@@ -73,36 +86,15 @@ func (l *library) explain(err error) error {
 	return err
 }
 
-// Fetch pulls once, where kind would try five times.
-func (l *library) Fetch(ctx context.Context, image string) error {
-	l.fetching.Lock()
-	defer l.fetching.Unlock()
-	if l.run(ctx, "image", "inspect", "--", image) == nil {
-		return nil
-	}
-	if err := l.run(ctx, "pull", "--", image); err != nil {
-		return fmt.Errorf("the node image %s is missing and cannot be pulled; load it into %s, or name another with --node-image: %w", image, l.program, err)
-	}
-	return nil
-}
-
-func (l *library) Save(ctx context.Context, image, archive string) error {
-	// Podman refuses to write over an archive.
-	_ = os.Remove(archive)
-	if err := l.run(ctx, "save", "-o", archive, "--", image); err != nil {
-		return fmt.Errorf("%s has no image %s; build or pull it first: %w", l.program, image, err)
-	}
-	return nil
-}
-
 func (l *library) List() ([]string, error) {
 	names, err := l.provider().List()
 	return names, l.explain(err)
 }
 
-func (l *library) Create(name, image, kubeconfig string) ([]byte, error) {
+func (l *library) Create(name, image, kubeconfig string, config *v1alpha4.Cluster) ([]byte, error) {
 	provider := l.provider()
-	err := provider.Create(name, cluster.CreateWithNodeImage(image), cluster.CreateWithKubeconfigPath(kubeconfig), cluster.CreateWithRetain(true))
+	err := provider.Create(name, cluster.CreateWithV1Alpha4Config(config), cluster.CreateWithNodeImage(image),
+		cluster.CreateWithKubeconfigPath(kubeconfig), cluster.CreateWithRetain(true))
 	if err != nil && strings.Contains(err.Error(), "already exist for a cluster") {
 		return nil, ErrTaken
 	} else if err != nil {
