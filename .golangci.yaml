@@ -154,6 +154,7 @@ linters:
             - *tap
             - *recorder
             - *manifest
+            - &certificate github.com/fleetproof/fleetproof/framework/internal/certificate
         actor:
           list-mode: lax
           files: ["**/framework/internal/actor/**", "!$test"]
@@ -170,7 +171,6 @@ linters:
             - *manifest
             - &settle github.com/fleetproof/fleetproof/framework/internal/settle
             - *debug
-            - &certificate github.com/fleetproof/fleetproof/framework/internal/certificate
         steps:
           list-mode: lax
           files: ["**/framework/internal/steps/**", "!$test"]

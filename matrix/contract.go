@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -58,6 +59,8 @@ type Contract struct {
 // Kind is a kind of Kubernetes object.
 type Kind struct {
 	APIVersion string `yaml:"apiVersion,required"`
+	// Kind is how the contract refers to it. Where two groups have a kind of one name, reading
+	// the contract adds the group as kubectl does, as in Cluster.db.example.com.
 	Kind       string `yaml:"kind,required"`
 	Resource   string `yaml:"resource,required"`
 	Namespaced bool   `yaml:"namespaced"`
@@ -79,7 +82,7 @@ type Kind struct {
 type SetupObject struct {
 	// Cluster defaults to the hub.
 	Cluster string `yaml:"cluster"`
-	Object  Object `yaml:"object,required"`
+	Object  Object `yaml:"object,required" values:"kubectl"`
 }
 
 // Home is the cluster on which a step looks for the kind by default.
@@ -88,6 +91,12 @@ func (k Kind) Home() string { return append(slices.Clip(k.Clusters), Hub)[0] }
 // LivesOn reports whether a cluster has the kind.
 func (k Kind) LivesOn(cluster string) bool {
 	return cluster == k.Home() || slices.Contains(k.Clusters, cluster)
+}
+
+// GroupVersionKind returns the kind as its objects give it.
+func (k Kind) GroupVersionKind() schema.GroupVersionKind {
+	name, _, _ := strings.Cut(k.Kind, ".")
+	return schema.FromAPIVersionAndKind(k.APIVersion, name)
 }
 
 // GroupVersionResource returns the kind's place in the API.
@@ -219,6 +228,28 @@ func (c *Contract) Role(name string) Role {
 // Kind returns the kind with a name, or the zero value.
 func (c *Contract) Kind(name string) Kind {
 	return find(c.Kinds, func(kind Kind) bool { return kind.Kind == name })
+}
+
+// KindOf returns the kind of an object, or the zero value. The object needs an apiVersion only where its kind's name is ambiguous.
+func (c *Contract) KindOf(object Object) Kind {
+	apiVersion, _ := object["apiVersion"].(string)
+	name, _ := object["kind"].(string)
+	if qualified := c.Kind(schema.FromAPIVersionAndKind(apiVersion, name).GroupKind().String()); qualified.Kind != "" {
+		return qualified
+	}
+	return c.Kind(name)
+}
+
+// qualifyKinds adds the group to each name that kinds of several groups have. The core group has no name to add.
+func (c *Contract) qualifyKinds() {
+	written := slices.Clone(c.Kinds)
+	for i, kind := range written {
+		if slices.ContainsFunc(written, func(other Kind) bool {
+			return other.Kind == kind.Kind && other.GroupVersionKind().Group != kind.GroupVersionKind().Group
+		}) {
+			c.Kinds[i].Kind = kind.GroupVersionKind().GroupKind().String()
+		}
+	}
 }
 
 // RoleNames lists the roles in the contract's order.

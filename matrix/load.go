@@ -78,7 +78,7 @@ func ParseContract(file File) (*Contract, error) {
 	}
 	contract := &parsed.Contract
 	contract.source, contract.fixtures, contract.exploration = source, map[string]fixture{}, parsed.Exploration
-	if parsed.Borrows != "" {
+	if contract.qualifyKinds(); parsed.Borrows != "" {
 		lender, err := BundledOutline(parsed.Borrows)
 		if err != nil {
 			return nil, source.at("borrows").Errorf("no contract %q is bundled", parsed.Borrows)

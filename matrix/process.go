@@ -28,12 +28,12 @@ type Process struct {
 	// ServiceAccount is the NAMESPACE/NAME whose rights the process has. Empty means an admin's.
 	ServiceAccount string `yaml:"serviceAccount"`
 	// RBAC grants those rights.
-	RBAC Manifests `yaml:"rbac"`
+	RBAC Manifests `yaml:"rbac" values:"kubectl"`
 	// Webhooks holds webhook configurations, which are pointed at ${webhook.address} while the process runs.
-	Webhooks Manifests `yaml:"webhooks"`
+	Webhooks Manifests `yaml:"webhooks" values:"kubectl"`
 
 	// Manifests deploy the program into its cluster.
-	Manifests Manifests `yaml:"manifests"`
+	Manifests Manifests `yaml:"manifests" values:"kubectl"`
 	// Images are local ones that the manifests use.
 	Images []string `yaml:"images"`
 	// FieldManager is the name that a deployed program writes under, by which its writes are told from others'.

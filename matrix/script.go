@@ -133,7 +133,7 @@ func (s *Script) addOnce(source document, scope template.Scope, origin Step, dep
 		// A borrowed fixture names the clauses of its own contract.
 		step.Clause = ""
 	}
-	step.Cluster = cmp.Or(step.Cluster, origin.Cluster)
+	step.Cluster, step.Otherwise = cmp.Or(step.Cluster, origin.Cluster), cmp.Or(step.Otherwise, origin.Otherwise)
 	step.Name, step.Clause, step.Position = cmp.Or(step.Name, origin.Name), cmp.Or(step.Clause, origin.Clause), origin.Position
 	if text.Given == nil {
 		step.node = source.node
@@ -188,7 +188,7 @@ func (s *Script) fillObject(source document, create *Create, scope template.Scop
 		}
 		node, err := template.Expand(fixture.file, &fixture.Object, scope)
 		if err == nil {
-			err = yamlfile.Decode(fixture.file, node, &base)
+			err = yamlfile.DecodeManifest(fixture.file, node, &base)
 		}
 		if err != nil {
 			return at.Errorf("in fixture %s: %w", create.Fixture, err)
@@ -233,7 +233,7 @@ func (s *Script) Bind(step Step, saved Object) (Step, error) {
 	if err != nil {
 		return step, err
 	}
-	bound := Step{Name: step.Name, Clause: step.Clause, Cluster: step.Cluster, Position: step.Position}
+	bound := Step{Name: step.Name, Clause: step.Clause, Cluster: step.Cluster, Otherwise: step.Otherwise, Position: step.Position}
 	return bound, yamlfile.Decode(step.Position.File, node, &bound)
 }
 

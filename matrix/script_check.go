@@ -36,7 +36,7 @@ func (s *Script) validate() error {
 		check.step(s.Steps[i])
 		s.Members = max(s.Members, MembersFor(s.Steps[i].Cluster))
 	}
-	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Expectation() != nil || step.Expect != "" || step.Converge != nil }) {
+	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Checks() && step.Await == "" }) {
 		check.at = s.cell.scenario.source.at("steps")
 		check.require(false, "no step checks anything: add eventually, holds, never, converge or expect")
 	}
@@ -68,6 +68,7 @@ func (c *scriptCheck) step(step Step) {
 	c.require(step.verbs() == 1, "a step has exactly one verb, and this has %d", step.verbs())
 	c.require(step.Acts() || step.Fault != nil || !step.Optional, "optional goes with create, patch, delete, tell or fault")
 	c.require(step.Copies == 0 || step.Acts(), "copies goes with create, patch, delete, tell or given")
+	c.require(step.Otherwise == "" || step.Otherwise == "error", `otherwise can only be "error"`)
 	c.savedNames(step.node)
 	if step.Expect != "" {
 		c.known("expect", step.Expect, []string{Accepted, Rejected, Warned, NotWarned})
@@ -79,7 +80,8 @@ func (c *scriptCheck) step(step Step) {
 	c.require(step.User == nil || (step.Acts() && step.Tell == nil), "user goes with create, patch or delete")
 	switch {
 	case step.Create != nil:
-		kind, _ := step.Create.Object["kind"].(string)
+		written, _ := step.Create.Object["kind"].(string)
+		kind := cmp.Or(c.cell.Contract.KindOf(step.Create.Object).Kind, written)
 		c.kind(kind)
 		c.sameGroup(step.Create.Object["apiVersion"], c.cell.Contract.Kind(kind))
 		c.ownName(step.Create.Object)

@@ -14,6 +14,8 @@ type Step struct {
 	// Clause is what a failure here breaks. It defaults to the scenario's first. Any other clause of
 	// the contract than the scenario's own makes the step a precondition.
 	Clause string `yaml:"clause"`
+	// Otherwise is "error" for a check that breaks no promise when it fails, but without which the cell cannot tell.
+	Otherwise string `yaml:"otherwise"`
 	// If leaves the step out of the cells in which it is false.
 	If *bool `yaml:"if"`
 	// Copies makes the step that many times, with the variable copy counting from 1.
@@ -79,7 +81,7 @@ type User struct {
 // Create makes an object.
 type Create struct {
 	// Object is merged over the fixture's, if one is named. Its apiVersion may be left out.
-	Object  Object `yaml:"object"`
+	Object  Object `yaml:"object" values:"kubectl"`
 	Fixture string `yaml:"fixture"`
 	With    Object `yaml:"with"`
 	// As saves the result under a name.
@@ -99,17 +101,17 @@ type Target struct {
 // Patch sends a JSON merge patch: either Merge, or Status and Conditions to the status subresource.
 type Patch struct {
 	Target Target `yaml:",inline"`
-	Merge  Object `yaml:"merge"`
-	Status Object `yaml:"status"`
+	Merge  Object `yaml:"merge" values:"kubectl"`
+	Status Object `yaml:"status" values:"kubectl"`
 	// Conditions each take the place of the one of their type, and leave the others. A message and a time are filled in.
-	Conditions []Object `yaml:"conditions"`
+	Conditions []Object `yaml:"conditions" values:"kubectl"`
 }
 
 // Expectation says how many objects match.
 type Expectation struct {
 	Target Target `yaml:",inline"`
 	// Match is a partial object. Null requires a field to be absent, and conditions match by type.
-	Match Object `yaml:"match"`
+	Match Object `yaml:"match" values:"kubectl"`
 	// Where is a CEL condition on object, tried on those that pass Match.
 	Where string `yaml:"where"`
 	Count *int   `yaml:"count"`
@@ -194,5 +196,5 @@ func (s Step) Waits() bool {
 
 // Checks reports whether the step can find a clause broken.
 func (s Step) Checks() bool {
-	return s.Expectation() != nil || s.Expect != "" || s.Converge != nil || s.Await != ""
+	return s.Otherwise == "" && (s.Expectation() != nil || s.Expect != "" || s.Converge != nil || s.Await != "")
 }

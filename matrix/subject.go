@@ -19,7 +19,7 @@ type Subject struct {
 	// Needs are added to those of every cell in which one of its processes runs.
 	Needs ClusterNeeds `yaml:"needs"`
 	// Setup goes on the hub before any process starts, and outlasts cells.
-	Setup Manifests `yaml:"setup"`
+	Setup Manifests `yaml:"setup" values:"kubectl"`
 	// CRDs is a file or folder of definitions, or bundled:NAME. It puts the schema role under test.
 	CRDs string `yaml:"crds"`
 	// Settings override the contracts' defaults.

@@ -52,7 +52,7 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		case kind == matrix.KindContract:
 			_, err = matrix.ParseContract(file)
 		case kind == matrix.KindTopology:
-			_, err = matrix.ParseTopology(file)
+			err = lintTopology(file)
 		default:
 			err = lintScenarios(file, contracts)
 		}
@@ -66,6 +66,14 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		faults = append(faults, err)
 	}
 	return warnings, errors.Join(faults...)
+}
+
+func lintTopology(file matrix.File) error {
+	topology, err := matrix.ParseTopology(file)
+	if err == nil {
+		_, err = apiServerOf(topology)
+	}
+	return err
 }
 
 func lintScenarios(file matrix.File, contracts []*framework.Contract) error {

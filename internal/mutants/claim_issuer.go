@@ -30,7 +30,6 @@ func issuerMutants() []mutant {
 		{clause: "ISSUER-3", name: "does-nothing", cell: "claim/issue" + kind, misbehave: dropping(everyWrite)},
 		{clause: "ISSUER-4", name: "raw-match", cell: "claim/join-window" + kind, flags: []string{"--raw-match"}},
 		{clause: "ISSUER-5", name: "always-claims", cell: "claim/keep-searching" + kind, misbehave: alwaysClaims},
-		{clause: "ISSUER-5", name: "does-nothing", cell: "claim/keep-searching" + kind, misbehave: dropping(everyWrite)},
 		{clause: "ISSUER-5", name: "claims-for-a-moment", cell: "claim/keep-searching" + kind, misbehave: also(policies, flickers(0))},
 		{clause: "ISSUER-5", name: "claims-a-second-late", cell: "claim/keep-searching" + kind, misbehave: also(policies, flickers(time.Second)), thorough: true},
 		{clause: "ISSUER-6", name: "blind-to-properties", cell: "claim/matches/terms=property-between", misbehave: seeing(clusters, unset("status", "properties"))},

@@ -22,6 +22,24 @@ func provisionerMutants() []mutant {
 	}
 	return []mutant{
 		{clause: "PROVISIONER-1", name: "drops-an-annotation", cell: "claim/completion-stands", misbehave: also(claims, onceNoted(`{"metadata": {"annotations": {"`+note+`": null}}}`))},
+		{
+			clause: "PROVISIONER-1", name: "slow-to-drop-an-annotation", cell: "claim/completion-stands",
+			misbehave: both(also(claims, after(slowness, func(e event) bool { return e.patch(claims, `{"metadata": {"labels": {"seen": "yes"}}}`) })),
+				also(claims, func(e event) bool {
+					return e.GetAnnotations()[note] != "" && after(slowness, onceNoted(`{"metadata": {"annotations": {"`+note+`": null}}}`))(e)
+				})),
+		},
+		{
+			clause: "PROVISIONER-1", name: "computes-before-dropping", cell: "claim/completion-stands",
+			misbehave: also(claims, func(e event) bool {
+				return e.GetAnnotations()[note] != "" && computes(slowness) && e.patch(claims, `{"metadata": {"annotations": {"`+note+`": null}}}`)
+			}),
+		},
+		{clause: "PROVISIONER-5", name: "runs-away", cell: "claim/fulfil", misbehave: also(clusters, multiplies)},
+		{
+			clause: "PROVISIONER-8", name: "answers-by-name-after-backoff", cell: "claim/answer-meets-successor",
+			misbehave: retryingLate(claimStatus, slowness, unset("metadata", "resourceVersion")),
+		},
 		{clause: "PROVISIONER-2", name: "exits", cell: "claim/fulfil", misbehave: also(claims, exits)},
 		{clause: "PROVISIONER-3", name: "does-nothing", cell: "claim/fulfil", misbehave: dropping(everyWrite)},
 		{clause: "PROVISIONER-4", name: "builds-nothing", cell: "claim/fulfil", misbehave: dropping(clusterCreates)},

@@ -29,6 +29,9 @@ func workMutants() []mutant {
 		return patchObject(e, e.GetName(), fmt.Sprintf(`{"metadata": {"ownerReferences": [{"apiVersion": %q, "kind": %q, "name": %q, "uid": %q, "blockOwnerDeletion": true}]}}`,
 			e.GetAPIVersion(), e.GetKind(), e.GetName(), e.GetUID()))
 	}
+	marksOnLeaving := func(e event) bool {
+		return e.GetDeletionTimestamp() != nil && patchObject(e, e.GetName(), `{"metadata": {"labels": {"left": "yes"}}}`)
+	}
 	overwrites := func(e event) bool {
 		first, isSecond := strings.CutSuffix(e.GetName(), "-second")
 		return isSecond && patchObject(e, first, `{"data": {"value": "second"}}`)
@@ -62,7 +65,7 @@ func workMutants() []mutant {
 		{clause: "APPLIER-7", name: "forgets-the-first-time", cell: "work/drift-reported", misbehave: seeing(works, inEach(unset("driftDetails"), "status", "manifestConditions"))},
 		{clause: "APPLIER-8", name: "keeps-the-old-option", cell: "work/drift-clears/by=always", misbehave: seeing(works, keepsFirst("spec"))},
 		{clause: "APPLIER-9", name: "keeps-the-old-manifest", cell: "work/adopted-once-alike/side=hub", misbehave: seeing(works, keepsFirst("spec"))},
-		{clause: "APPLIER-10", name: "owns-it-anyway", cell: "work/never-taken-over/takeOver=Never,removed=work", misbehave: also(appliedWorks, adopts)},
+		{clause: "APPLIER-10", name: "marks-it-on-leaving", cell: "work/never-taken-over/takeOver=Never,removed=work", misbehave: also(appliedWorks, marksOnLeaving)},
 		{clause: "APPLIER-11", name: "adopts-what-it-reports", cell: "work/report-leaves-alone/takeOver=Always", misbehave: also(appliedWorks, adopts)},
 		{clause: "APPLIER-12", name: "never-clears", cell: "work/diff-clears", misbehave: seeing(configMaps, set("member", "data", "value"))},
 		{clause: "APPLIER-13", name: "stops-at-the-fault", cell: "work/one-blocked/cause=not-taken-over", misbehave: seeing(works, stopsAtTheFault)},

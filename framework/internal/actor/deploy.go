@@ -24,6 +24,7 @@ import (
 	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
+	"github.com/fleetproof/fleetproof/framework/internal/tap"
 	"github.com/fleetproof/fleetproof/framework/internal/testbed"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -40,6 +41,8 @@ var hopeless = []string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull",
 
 // deployment is a program that runs in the Pods of some workloads.
 type deployment struct {
+	home       *testbed.Cluster
+	manager    string
 	set        *manifest.Set
 	pods       corev1client.CoreV1Interface
 	conditions *conditions.Condition
@@ -66,7 +69,7 @@ func deploy(ctx context.Context, home *testbed.Cluster, spec *matrix.Process, ob
 	if err != nil {
 		return handle{}, err
 	}
-	d := &deployment{pods: corev1client.NewForConfigOrDie(home.Admin), conditions: conditions.New(client)}
+	d := &deployment{home: home, manager: spec.FieldManager, pods: corev1client.NewForConfigOrDie(home.Admin), conditions: conditions.New(client)}
 	if d.set, err = manifest.NewSet(home.Cluster); err != nil {
 		return handle{}, err
 	}
@@ -74,7 +77,20 @@ func deploy(ctx context.Context, home *testbed.Cluster, spec *matrix.Process, ob
 		return handle{}, errors.Join(err, d.set.Remove())
 	}
 	d.workloads = slices.DeleteFunc(slices.Clone(d.set.Made), func(object *unstructured.Unstructured) bool { return !subject.IsWorkload(object) })
-	return handle{ended: d.ended, unready: d.unready, logs: d.logs, blind: d.blind, end: func(time.Duration) error { return d.set.Remove() }}, nil
+	return handle{ended: d.ended, unready: d.unready, logs: d.logs, blind: d.blind, end: d.end}, nil
+}
+
+// end also releases the leases that its Pods held.
+func (d *deployment) end(time.Duration) error {
+	pods := d.poll()
+	err := d.set.Remove()
+	held, listErr := d.home.LeasesOf(context.Background(), d.manager)
+	return errors.Join(err, listErr, d.home.Release(slices.DeleteFunc(held, func(lease tap.Lease) bool { return !heldByOneOf(pods, lease) })))
+}
+
+// heldByOneOf relies on a leader's identity starting with its host name, as client-go's examples and controller-runtime have it.
+func heldByOneOf(pods []corev1.Pod, lease tap.Lease) bool {
+	return slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return strings.HasPrefix(lease.Holder, pod.Name) })
 }
 
 func (d *deployment) blind() error {
@@ -134,7 +150,16 @@ func (d *deployment) unready(ctx context.Context) (string, error) {
 			return fmt.Sprintf("has no ready Pods for %s %s", workload.GetKind(), workload.GetName()), settle.Pause(ctx, podPoll)
 		}
 	}
-	return "", nil
+	// A Pod is ready before it is the leader, and does nothing until then.
+	held, err := d.home.LeasesOf(ctx, d.manager)
+	for _, lease := range held {
+		if !heldByOneOf(pods, lease) && slices.ContainsFunc(d.workloads, func(workload *unstructured.Unstructured) bool {
+			return strings.HasPrefix(lease.Holder, workload.GetName()+"-")
+		}) {
+			return fmt.Sprintf("waits for Lease %s/%s, which its earlier Pod %s holds", lease.Namespace, lease.Name, lease.Holder), settle.Pause(ctx, podPoll)
+		}
+	}
+	return "", err
 }
 
 func (d *deployment) rolledOut(ctx context.Context, workload *unstructured.Unstructured) bool {

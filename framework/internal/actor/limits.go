@@ -106,7 +106,7 @@ func (l *limits) builds(request record.Request) bool {
 		return false
 	}
 	return !slices.ContainsFunc(l.bed.Live(), func(object *unstructured.Unstructured) bool {
-		return object.GetKind() == request.Kind && object.GetName() == request.Name
+		return l.first.Contract.KindOf(object.Object).Kind == request.Kind && object.GetName() == request.Name
 	})
 }
 

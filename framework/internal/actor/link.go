@@ -19,7 +19,7 @@ type links []link
 func join(name string, reached ...*testbed.Cluster) (joined links) {
 	for _, cluster := range reached {
 		if joined.on(cluster) == nil {
-			joined = append(joined, link{cluster.Tap.Join(name), cluster})
+			joined = append(joined, link{cluster.Join(name), cluster})
 		}
 	}
 	return joined

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
+	"github.com/fleetproof/fleetproof/framework/internal/testbed"
 	"github.com/fleetproof/fleetproof/internal/process"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -68,8 +69,12 @@ func (s *Set) provide(ctx context.Context, p *program, scratch string, reference
 		}
 		references[subject.ControllerManager], err = p.home.ControllerManager(ctx)
 	}
-	if err == nil && len(p.spec.Webhooks) > 0 {
-		p.webhooks, err = prepareWebhooks(p.home, s.current.Plan.Manifests[p.spec.Name].Webhooks, scratch, references)
+	if err == nil && subject.ServesWebhooks(p.spec) {
+		var endpoint *testbed.Webhook
+		if s.current.Plan.Converter(s.current.Contract) == p.spec {
+			endpoint = p.home.Conversion
+		}
+		p.webhooks, err = prepareWebhooks(p.home, endpoint, s.current.Plan.Manifests[p.spec.Name].Webhooks, scratch, references)
 	}
 	return errors.Join(append(errs, err)...)
 }

@@ -110,7 +110,9 @@ func (s *Set) supervise(link *tap.Actor, spec *matrix.Process) {
 		link.ServiceAccount, link.Forbidden = spec.ServiceAccount, func(request string) { note([]string{request}, nil) }
 	}
 	link.Admit = func(request record.Request) string { return s.limits.Load().admit(request) }
+	track := link.Wrote
 	link.Wrote = func(request record.Request) {
+		track(request)
 		if s.limits.Load().wrote(request); request.Unlisted() != "" {
 			note(nil, []string{request.Unlisted()})
 		}
@@ -130,6 +132,9 @@ func (p *program) stop(grace time.Duration) error {
 		p.stopped.Store(true)
 		p.stopErr = errors.Join(p.webhooks.remove(), p.end(grace))
 		p.links.leave()
+		for _, link := range p.links {
+			p.stopErr = errors.Join(p.stopErr, link.cluster.Release(link.Leases()))
+		}
 	})
 	return p.stopErr
 }

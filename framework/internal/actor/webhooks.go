@@ -18,11 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
-	"github.com/fleetproof/fleetproof/framework/internal/certificate"
 	"github.com/fleetproof/fleetproof/framework/internal/manifest"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
 	"github.com/fleetproof/fleetproof/framework/internal/testbed"
-	"github.com/fleetproof/fleetproof/internal/process"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -34,13 +32,14 @@ type webhooks struct {
 	set     *manifest.Set
 }
 
-// prepareWebhooks writes tls.crt and tls.key, and adds the references that start with "webhook.".
-func prepareWebhooks(home *testbed.Cluster, configurations []manifest.Object, scratch string, references map[string]string) (*webhooks, error) {
-	authority, key, err := certificate.SelfSigned()
-	address, addressErr := process.FreeAddress()
-	if err = errors.Join(err, addressErr); err != nil {
-		return nil, err
+// prepareWebhooks writes tls.crt and tls.key, and adds the references that start with "webhook.". With no endpoint it makes one.
+func prepareWebhooks(home *testbed.Cluster, endpoint *testbed.Webhook, configurations []manifest.Object, scratch string, references map[string]string) (_ *webhooks, err error) {
+	if endpoint == nil {
+		if endpoint, err = testbed.NewWebhook(); err != nil {
+			return nil, err
+		}
 	}
+	address := endpoint.Address
 	_, port, _ := net.SplitHostPort(address)
 	references["webhook.address"], references["webhook.port"], references["webhook.certDir"] = address, port, scratch
 	w := &webhooks{home: home, address: address}
@@ -49,13 +48,13 @@ func prepareWebhooks(home *testbed.Cluster, configurations []manifest.Object, sc
 		hooks, _ := configuration.Object["webhooks"].([]any)
 		for _, hook := range hooks {
 			if hook, isObject := hook.(matrix.Object); isObject {
-				hook["clientConfig"] = matrix.Object{"url": "https://" + address + pathOf(hook), "caBundle": base64.StdEncoding.EncodeToString(authority)}
+				hook["clientConfig"] = matrix.Object{"url": "https://" + address + pathOf(hook), "caBundle": base64.StdEncoding.EncodeToString(endpoint.Authority)}
 			}
 		}
 		configuration.Object["webhooks"] = append(hooks, w.canary(len(w.objects)))
 		w.objects = append(w.objects, configuration)
 	}
-	return w, errors.Join(os.WriteFile(filepath.Join(scratch, "tls.crt"), authority, 0o600), os.WriteFile(filepath.Join(scratch, "tls.key"), key, 0o600))
+	return w, errors.Join(os.WriteFile(filepath.Join(scratch, "tls.crt"), endpoint.Certificate, 0o600), os.WriteFile(filepath.Join(scratch, "tls.key"), endpoint.Key, 0o600))
 }
 
 func pathOf(hook matrix.Object) string {

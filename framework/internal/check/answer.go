@@ -56,7 +56,7 @@ func droppedError(paths []string) error {
 }
 
 // unrelatedRefusal matches a request that never got as far as any rule about its content.
-var unrelatedRefusal = regexp.MustCompile(`cannot \w+ resource "|cannot be handled as a|does not match the (expected|namespace|name)|because it is being terminated|objects that it did not make|custom resource definition is terminating`)
+var unrelatedRefusal = regexp.MustCompile(`cannot \w+ resource "|evaluating rule|cannot be handled as a|does not match the (expected|namespace|name)|because it is being terminated|objects that it did not make|custom resource definition is terminating`)
 
 // isUnrelated is true for such a refusal, and for one that names only fields which a patch did not touch.
 func isUnrelated(answer *record.Answer) bool {

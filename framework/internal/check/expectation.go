@@ -46,7 +46,7 @@ func NewExpectation(c *matrix.Contract, schemas contract.Schemas, script *matrix
 	}
 	e.Target, e.uid = Resolve(c, e.Target, step.Saved)
 	if len(e.Match) > 0 {
-		e.want, e.matcher = contract.AsStored(c, e.Target.Kind, e.Match), match.Matcher{Schema: schemas(e.Target.Kind), Forbids: e.count() == 0}
+		e.want, e.matcher = contract.AsStored(c, schemas, e.Target.Kind, e.Match), match.Matcher{Schema: schemas(e.Target.Kind), Forbids: e.count() == 0}
 	}
 	return e
 }
@@ -61,7 +61,7 @@ func Resolve(c *matrix.Contract, target matrix.Target, saved matrix.Object) (mat
 		return target, ""
 	}
 	object := unstructured.Unstructured{Object: fields}
-	return matrix.Target{Of: target.Of, Kind: object.GetKind(), Namespace: object.GetNamespace(), Name: object.GetName()}, object.GetUID()
+	return matrix.Target{Of: target.Of, Kind: c.KindOf(fields).Kind, Namespace: object.GetNamespace(), Name: object.GetName()}, object.GetUID()
 }
 
 // Seek moves on until the expectation's truth is the given one, and reports whether it got there. It stays at
@@ -174,3 +174,8 @@ func (e *Expectation) Seen() string {
 
 // Candidates counts the objects that the target names in the present state, whether or not they match.
 func (e *Expectation) Candidates() int { return len(e.matching) + len(e.misses) }
+
+// Matching returns the objects that match in the present state.
+func (e *Expectation) Matching() []*unstructured.Unstructured {
+	return slices.Collect(maps.Values(e.matching))
+}

@@ -67,18 +67,13 @@ func forbiddenRequest(c *matrix.Contract, roles []string, request record.Request
 	return "", ""
 }
 
-// MayWrite reports whether any of the roles may set a dotted path of a kind, or with "create" make one. A role without an ownership clause may do anything.
+// MayWrite reports whether the writes of any of the roles list a dotted path of a kind, or "create".
 func MayWrite(c *matrix.Contract, roles []string, kind, path string) bool {
-	return slices.ContainsFunc(roles, func(name string) bool {
-		role := c.Role(name)
-		rights := role.Writes[kind]
-		if slices.Contains(rights, "create") {
-			rights = slices.Concat(rights, creatorRights)
-		}
-		return (role.Name != "" && role.Ownership == "") || slices.ContainsFunc(rights, func(right string) bool {
-			return covers(right, path) || strings.HasPrefix(right, path+".")
-		})
-	})
+	_, rights := rightsOf(c, roles, kind)
+	if slices.Contains(rights, "create") {
+		rights = slices.Concat(rights, creatorRights)
+	}
+	return slices.ContainsFunc(rights, func(right string) bool { return covers(right, path) || strings.HasPrefix(right, path+".") })
 }
 
 // creatorRights come with having created an object.

@@ -127,8 +127,8 @@ func InvariantNames(c *Contract) (names []string) {
 // Complete returns a copy of an object with what the contract knows about its kind filled in.
 func Complete(c *Contract, fields matrix.Object) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(fields)}
-	if kind := c.Kind(object.GetKind()); kind.Kind != "" {
-		if object.GetAPIVersion() == "" {
+	if kind := c.KindOf(fields); kind.Kind != "" {
+		if object.SetKind(kind.GroupVersionKind().Kind); object.GetAPIVersion() == "" {
 			object.SetAPIVersion(kind.APIVersion)
 		}
 		if !kind.Namespaced {

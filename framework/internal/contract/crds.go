@@ -30,7 +30,7 @@ func EmptyCRD(kind matrix.Kind) *apiextensionsv1.CustomResourceDefinition {
 	return &apiextensionsv1.CustomResourceDefinition{
 		ObjectMeta: metav1.ObjectMeta{Name: resource.GroupResource().String()},
 		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: resource.Group, Scope: scope, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.Kind, Plural: kind.Resource},
+			Group: resource.Group, Scope: scope, Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind.GroupVersionKind().Kind, Plural: kind.Resource},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
 				Name: resource.Version, Served: true, Storage: true,
 				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
@@ -67,4 +67,10 @@ func DigestCRDs(crds CRDs, kinds []matrix.Kind) string {
 func LacksCRD(crds CRDs, kind matrix.Kind) bool {
 	_, version := FindCRD(crds, kind)
 	return kind.Optional && version == nil
+}
+
+// ConvertsByWebhook is true for a CRD whose versions a Service in the cluster converts between.
+func ConvertsByWebhook(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	conversion := crd.Spec.Conversion
+	return conversion != nil && conversion.Webhook != nil && conversion.Webhook.ClientConfig != nil && conversion.Webhook.ClientConfig.Service != nil
 }

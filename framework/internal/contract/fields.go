@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/internal/celpath"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -28,8 +26,8 @@ func SchemasIn(c *Contract, crds CRDs) Schemas {
 }
 
 // AsStored returns a partial object of one of the contract's kinds as the API server would store it.
-func AsStored(c *matrix.Contract, kind string, fields matrix.Object) matrix.Object {
-	return match.AsStored(schema.FromAPIVersionAndKind(c.Kind(kind).APIVersion, kind), fields)
+func AsStored(c *matrix.Contract, schemas Schemas, kind string, fields matrix.Object) matrix.Object {
+	return match.AsStored(c.Kind(kind).GroupVersionKind(), match.WithBooleans(fields, func() *match.Schema { return schemas(kind) }))
 }
 
 // CheckFields refuses each field in a contract's roles and invariants that its kind could not have.
@@ -76,7 +74,7 @@ func CheckSteps(c *Contract, script *matrix.Script, schemas Schemas) error {
 		if err != nil {
 			err = fmt.Errorf("where: %w", err)
 		} else if len(expectation.Match) > 0 {
-			err = match.Possible("match", AsStored(c.Contract, kind, expectation.Match), schemas(kind))
+			err = match.Possible("match", AsStored(c.Contract, schemas, kind, expectation.Match), schemas(kind))
 		}
 		if err != nil {
 			errs = append(errs, step.Position.Errorf("%w", err))

@@ -1,14 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
-	"github.com/fleetproof/fleetproof/framework/internal/check"
-	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
@@ -47,38 +44,20 @@ func (j *judgement) held(step record.Step, failures []reports.Failure, err error
 		j.exercised(step.Clause)
 	}
 	for _, failure := range failures {
-		j.add(failure, j.owedBySubject(failure.Clause) && !j.waitedForAFake(step), "a fake")
+		if step.Otherwise != "" {
+			j.cannotTell(fmt.Sprintf("%s (%s): the cell cannot tell without this: expected %s; seen: %s", step.Name, step.Position, failure.Expected, failure.Seen))
+			continue
+		}
+		other := j.waitedForAnother(step)
+		if missing := j.leftToTheControlPlane(step); missing != "" {
+			j.needsControllers = true
+			j.cannotTell(fmt.Sprintf("%s (%s): %s, and this cluster has none; add needs: {garbageCollection: [%s]}", step.Name, step.Position, missing, step.Cluster))
+			continue
+		}
+		j.add(failure, j.owedBySubject(failure.Clause) && other == "", cmp.Or(other, "a fake"))
 		if !slices.Contains(j.Cell.Clauses, step.Clause) {
 			j.unreached = fmt.Sprintf("the precondition %s was not reached, so the cell did not test %s", step.Name, strings.Join(j.Cell.Clauses, ", "))
 		}
 	}
 	return err == nil && len(failures) == 0
-}
-
-// waitedForAFake is true if an eventually lacked only what a fake may write and the subject may not.
-func (j *judgement) waitedForAFake(step record.Step) bool {
-	if step.Eventually == nil || step.Eventually.Where != "" || ptr.Deref(step.Eventually.Count, 0) == 0 || j.Contract.Clause(step.Clause).Role == matrix.SchemaRole {
-		return false
-	}
-	var subjects, fakes []string
-	for actor, roles := range j.record.Actors {
-		if j.isSubject(actor) {
-			subjects = append(subjects, roles...)
-		} else if j.Contract.Role(roles[0]).Ownership != "" {
-			fakes = append(fakes, roles...)
-		}
-	}
-	expectation, found, _ := j.seek(step, step.From, step.Until, true)
-	paths := []string{"create"}
-	if expectation.Candidates() >= *expectation.Count {
-		paths = match.Paths(expectation.Match)
-	} else if expectation.Target.Of != "" {
-		return false
-	}
-	mayWrite := func(roles []string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool {
-			return check.MayWrite(j.Contract.Contract, roles, expectation.Target.Kind, path)
-		})
-	}
-	return !found && expectation.Candidates() <= *expectation.Count && mayWrite(fakes) && !mayWrite(subjects)
 }

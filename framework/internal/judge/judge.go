@@ -49,6 +49,8 @@ type Judgement struct {
 	// LateWrite is how long after the steps' last rest the subject wrote in teardown, with no sign that teardown
 	// was the cause. The outcome is then error, and a run that waits that much longer can tell.
 	LateWrite time.Duration
+	// NeedsControllers is true if a step waited for a deletion that only a control plane would finish. The outcome is then error.
+	NeedsControllers bool
 }
 
 // Cell judges a recorded cell.
@@ -73,7 +75,7 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
 		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
-	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes})
+	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, NeedsControllers: j.needsControllers})
 }
 
 // judgement is the work on one record.
@@ -85,7 +87,8 @@ type judgement struct {
 	result reports.Result
 	causes []check.Cause
 	// unreached says that a precondition failed, if one did.
-	unreached string
+	unreached        string
+	needsControllers bool
 }
 
 func (s Spec) namedGaps() []matrix.Gap {

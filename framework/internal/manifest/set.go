@@ -20,6 +20,9 @@ import (
 	"github.com/fleetproof/fleetproof/framework/history"
 )
 
+// FieldManager is the name that a Set writes under.
+const FieldManager = "fleetproof-setup"
+
 const removeTimeout = 2 * time.Minute
 
 // Set is the objects that were put on one cluster together. It never changes or deletes one that was there before.
@@ -47,6 +50,7 @@ func (s *Set) Create(ctx context.Context, objects []Object) error {
 	if err != nil {
 		return err
 	}
+	objects = append(objects, s.missingNamespaces(ctx, objects)...)
 	rank := func(object Object) int { return slices.Index([]string{"Namespace"}, object.GetKind()) }
 	slices.SortStableFunc(objects, func(a, b Object) int { return rank(b) - rank(a) })
 	for _, manifest := range objects {
@@ -58,6 +62,20 @@ func (s *Set) Create(ctx context.Context, objects []Object) error {
 		}
 	}
 	return nil
+}
+
+// missingNamespaces returns those that the objects are in and that nothing makes. A project's RBAC
+// often names one, such as Kubebuilder's system, that comes with the rest of its deployment.
+func (s *Set) missingNamespaces(ctx context.Context, objects []Object) (missing []Object) {
+	for _, object := range objects {
+		name := object.GetNamespace()
+		namespace := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}}
+		listed := slices.ContainsFunc(slices.Concat(objects, missing), func(other Object) bool { return other.GetKind() == "Namespace" && other.GetName() == name })
+		if name != "" && !listed && apierrors.IsNotFound(s.client.Get(ctx, client.ObjectKey{Name: name}, namespace.DeepCopy())) {
+			missing = append(missing, Object{namespace, object.Source})
+		}
+	}
+	return missing
 }
 
 func (s *Set) create(ctx context.Context, object *unstructured.Unstructured) (err error) {
@@ -74,7 +92,7 @@ func (s *Set) create(ctx context.Context, object *unstructured.Unstructured) (er
 		object.SetNamespace(cmp.Or(object.GetNamespace(), metav1.NamespaceDefault))
 	}
 	// An interrupt must not leave it unknown whether the object was made.
-	if err := s.client.Create(context.WithoutCancel(ctx), object, client.FieldValidation(metav1.FieldValidationStrict)); err != nil {
+	if err := s.client.Create(context.WithoutCancel(ctx), object, client.FieldValidation(metav1.FieldValidationStrict), client.FieldOwner(FieldManager)); err != nil {
 		return err
 	}
 	s.Made = append(s.Made, object)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -115,4 +116,37 @@ func dropped(path string, sent, stored any) (paths []string) {
 		return nil
 	}
 	return []string{path}
+}
+
+// booleanWords are booleans to kubectl, and text to our files.
+var booleanWords = map[string]bool{"y": true, "yes": true, "on": true, "n": false, "no": false, "off": false}
+
+// WithBooleans returns an object in which each such word is a boolean, where the schema has one. It asks for the schema only if it meets a word.
+func WithBooleans(object map[string]any, schema func() *Schema) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return withBooleans(object, schema).(map[string]any)
+}
+
+func withBooleans(value any, schema func() *Schema) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for key, item := range value {
+			fields[key] = withBooleans(item, func() *Schema { return fieldOf(schema(), key) })
+		}
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = withBooleans(item, func() *Schema { return itemsOf(schema()) })
+		}
+		return items
+	case string:
+		if truth, isWord := booleanWords[strings.ToLower(value)]; isWord && ptr.Deref(schema(), Schema{}).Type == "boolean" {
+			return truth
+		}
+	}
+	return value
 }

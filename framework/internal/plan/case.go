@@ -64,8 +64,12 @@ func (p *Plan) outline(definition *contract.Contract, cell *matrix.Cell) *Case {
 			c.markUnsupported("it needs a real %s, which the subject does not play", role)
 		}
 	}
+	// No object can be read or written without the converter, whatever the cell tests.
+	if converter := p.Converter(definition); converter != nil && !slices.Contains(c.Processes, converter) {
+		c.Processes = append(c.Processes, converter)
+	}
 	for i := range p.Subject.Processes {
-		if helper := &p.Subject.Processes[i]; len(helper.Roles) == 0 && len(c.Processes) > 0 {
+		if helper := &p.Subject.Processes[i]; len(helper.Roles) == 0 && len(c.Processes) > 0 && !slices.Contains(c.Processes, helper) {
 			c.Processes = append(c.Processes, helper)
 		}
 	}

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +15,8 @@ import (
 
 // ProcessManifests are the objects that come with one process.
 type ProcessManifests struct{ RBAC, Webhooks, Deployment []manifest.Object }
+
+var harnessReference = regexp.MustCompile(`\$\{(hub|cluster|member-\d|address|setting|webhook)\.\w+\}`)
 
 // readManifests reads every manifest of the subject before anything starts, so that a fault in one costs no cluster.
 func (p *Plan) readManifests() error {
@@ -29,6 +33,13 @@ func (p *Plan) readManifests() error {
 	for _, process := range p.Subject.Processes {
 		at := process.Position
 		own := ProcessManifests{read(process.RBAC, at), read(process.Webhooks, at), read(process.Manifests, at)}
+		// A project's folder of webhooks also has the Service in front of them, which loopback does not need.
+		own.Webhooks = slices.DeleteFunc(own.Webhooks, func(object manifest.Object) bool { return object.GetKind() == "Service" })
+		for _, object := range own.Deployment {
+			if reference := harnessReference.FindString(fmt.Sprint(object.Object)); reference != "" {
+				errs = append(errs, at.Errorf("%s: manifests take no reference such as %s; write the value there, or run process %s as a command", object.Source, reference, process.Name))
+			}
+		}
 		for _, object := range own.Webhooks {
 			if !strings.HasSuffix(object.GetKind(), "WebhookConfiguration") {
 				errs = append(errs, at.Errorf("webhooks: %s is a %s, not a webhook configuration", object.Source, object.GetKind()))
@@ -61,4 +72,25 @@ func (p *Plan) SetupFor(definition *contract.Contract, place string) (objects []
 		sources = append(sources, key)
 		return repeated
 	})
+}
+
+// SetsUpCRD reports whether the subject's setup or a deployed process brings the definition of a kind.
+func (p *Plan) SetsUpCRD(kind matrix.Kind) bool {
+	objects := slices.Clone(p.setup)
+	for _, own := range p.Manifests {
+		objects = slices.Concat(objects, own.RBAC, own.Deployment)
+	}
+	return slices.ContainsFunc(objects, func(object manifest.Object) bool {
+		return object.GetKind() == "CustomResourceDefinition" && object.GetName() == kind.GroupVersionResource().GroupResource().String()
+	})
+}
+
+// Converter returns the process that serves the conversion webhooks of a contract's CRDs, or nil.
+func (p *Plan) Converter(definition *contract.Contract) *matrix.Process {
+	for i := range p.Subject.Processes {
+		if process := &p.Subject.Processes[i]; subject.ServesWebhooks(process) && slices.ContainsFunc(p.CRDs[definition], contract.ConvertsByWebhook) {
+			return process
+		}
+	}
+	return nil
 }

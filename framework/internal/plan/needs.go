@@ -106,3 +106,28 @@ func (c *Case) SharesClustersWith(other *Case) bool {
 
 // ClustersWanted covers the other cases of the contract too, so that their clusters start together.
 func (c *Case) ClustersWanted() int { return 1 + max(c.Members, c.Plan.Members[c.Contract]) }
+
+// KindsOn lists the kinds that the case needs a cluster to serve: those that its steps name there, and those that its actors read.
+func (c *Case) KindsOn(place string) (kinds []string) {
+	for _, step := range c.Script.Steps {
+		var kind string
+		switch {
+		case step.Cluster != place:
+		case step.Create != nil:
+			kind = c.Contract.KindOf(step.Create.Object).Kind
+		case step.Patch != nil:
+			kind = step.Patch.Target.Kind
+		case step.Delete != nil:
+			kind = step.Delete.Kind
+		case step.Expectation() != nil:
+			kind = step.Expectation().Target.Kind
+		}
+		kinds = append(kinds, kind)
+	}
+	for _, roles := range c.Actors() {
+		for _, role := range roles {
+			kinds = append(kinds, slices.DeleteFunc(slices.Clone(c.Contract.Role(role).Reads), func(kind string) bool { return !c.Contract.Kind(kind).LivesOn(place) })...)
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(kinds))), func(kind string) bool { return kind == "" })
+}

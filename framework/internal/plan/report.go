@@ -14,7 +14,7 @@ import (
 // Report returns the report of a run in which no cell has run yet.
 func (p *Plan) Report() *reports.Report {
 	report := &reports.Report{Subject: p.described, Run: reports.Run{
-		HarnessVersion: Version(), HarnessCommit: Commit(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
+		HarnessVersion: Version(), HarnessCommit: Commit(), APIServer: p.Topology.APIServerFlags(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
 		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults,
 		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
 		Debug: p.Debugger != nil || p.Repeat > 1,

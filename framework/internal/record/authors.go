@@ -57,3 +57,10 @@ func MayBeCollected(version history.Version, earlier []history.Version) bool {
 		return false
 	})
 }
+
+// IsControlPlaneFinalizer reports whether only one of Kubernetes' own controllers takes a finalizer off.
+func IsControlPlaneFinalizer(name string) bool {
+	return slices.Contains([]string{
+		metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents, "kubernetes.io/pvc-protection", "kubernetes.io/pv-protection",
+	}, name)
+}

@@ -55,9 +55,11 @@ type Cell struct {
 // Cluster is what happened on one cluster. Revisions of different clusters are never compared.
 type Cluster struct {
 	// Place is what scenarios call the cluster.
-	Place    string
-	Versions []history.Version
-	Rests    []history.Rest
+	Place string
+	// Bare is true for an API server with no control plane of its own, and Collected if the harness ran a garbage collector for it.
+	Bare, Collected bool
+	Versions        []history.Version
+	Rests           []history.Rest
 	// Older holds the versions of objects that were there before the cell. Expectations do not see them.
 	Older []history.Version
 	// Requests holds the writes and the failed requests, and Served counts those of every sort.

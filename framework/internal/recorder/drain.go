@@ -15,6 +15,7 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/matrix"
 )
 
 const drainTimeout = 30 * time.Second
@@ -74,23 +75,23 @@ func (r *Recorder) Confirm(ctx context.Context) error {
 			} else if err != nil {
 				return fmt.Errorf("list %s: %w", kind.Kind, err)
 			}
-			return r.await(ctx, func() bool { return r.agrees(kind.Kind, list) })
+			return r.await(ctx, func() bool { return r.agrees(kind, list) })
 		})
 	}
 	return cmp.Or(group.Wait(), r.Err())
 }
 
-func (r *Recorder) agrees(kind string, list *metav1.PartialObjectMetadataList) bool {
+func (r *Recorder) agrees(kind matrix.Kind, list *metav1.PartialObjectMetadataList) bool {
 	listed := map[types.UID]bool{}
 	for i := range list.Items {
 		object := &list.Items[i]
 		listed[object.UID] = true
-		if !r.foreign[object.UID] && Revision(object) > r.progress[kind].Revision {
+		if !r.foreign[object.UID] && Revision(object) > r.progress[kind.Kind].Revision {
 			return false
 		}
 	}
 	for uid, object := range r.live {
-		if object.GetKind() == kind && !listed[uid] && Revision(object) <= Revision(list) {
+		if isOf(kind, object) && !listed[uid] && Revision(object) <= Revision(list) {
 			return false
 		}
 	}

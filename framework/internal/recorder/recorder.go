@@ -173,12 +173,16 @@ func (r *Recorder) Latest() (revision uint64) {
 	return revision
 }
 
+func isOf(kind matrix.Kind, object *unstructured.Unstructured) bool {
+	return kind.GroupVersionKind() == object.GroupVersionKind()
+}
+
 // Live returns the objects that exist, in the contract's order of kinds and then by name.
 func (r *Recorder) Live() []*unstructured.Unstructured {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	rank := func(object *unstructured.Unstructured) int {
-		return slices.IndexFunc(r.kinds, func(kind matrix.Kind) bool { return kind.Kind == object.GetKind() })
+		return slices.IndexFunc(r.kinds, func(kind matrix.Kind) bool { return isOf(kind, object) })
 	}
 	return slices.SortedFunc(maps.Values(r.live), func(a, b *unstructured.Unstructured) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(history.Describe(a), history.Describe(b)))

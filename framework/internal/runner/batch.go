@@ -28,7 +28,8 @@ type batch struct {
 	cells    []*cell
 	detector *settle.Detector
 	schemas  contract.Schemas
-	began    time.Time
+	// began is when the actors were asked to start, and stepsBegan when they were at rest.
+	began, stepsBegan time.Time
 	// describe says what the batch is doing.
 	describe atomic.Pointer[func() string]
 }
@@ -63,6 +64,7 @@ func (b *batch) run(ctx context.Context) (fatal error) {
 		return errors.Join(err, b.actors.StopFakes())
 	}
 	b.playing()
+	b.stepsBegan = time.Now()
 	var playing sync.WaitGroup
 	for _, c := range b.cells {
 		playing.Go(func() { c.run.Play(ctx) })
@@ -95,7 +97,7 @@ func (b *batch) start(ctx context.Context) error {
 	subject := b.first.Plan.Subject
 	options := settle.Options{
 		Budget: subject.Budgets.Settle, Patience: subject.Budgets.Patience, ReactsWithin: subject.ReactsWithin,
-		Cells: len(b.cells), Collected: len(b.first.Collected) > 0, NeverSilent: b.first.Plan.Timing.NeverSilent(b.first),
+		Cells: len(b.cells), Collected: len(b.first.Collected) > 0 || b.withControllers(), NeverSilent: b.first.Plan.Timing.NeverSilent(b.first),
 	}
 	for _, c := range b.cells {
 		options.Window = max(options.Window, plan.WindowFor(max(c.Plan.Timing.Silence(c.Case), c.lateWrite)))
@@ -168,4 +170,9 @@ func (b *batch) judge(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// withControllers is true for a batch that runs again with all that a whole cluster would delete being deleted.
+func (b *batch) withControllers() bool {
+	return slices.ContainsFunc(b.cells, func(c *cell) bool { return c.controllers })
 }

@@ -39,18 +39,20 @@ type attempt struct {
 	// lateWrite is the judge's, if one of them had any, and silences are the longest that they saw.
 	lateWrite time.Duration
 	silences  map[string]float64
+	// controllers is true if one of them waited for a deletion that only a control plane would finish.
+	controllers bool
 }
 
 // maxReruns bounds how often a subject that gets ever slower is given another chance.
 const maxReruns = 3
 
-// needsRerun reports whether the cell was judged on too short a rest, and may run again.
+// needsRerun reports whether the cell could not tell, or was judged on too short a rest, and another run would do better.
 func (c *cell) needsRerun() bool {
-	return c.earlier < maxReruns && (c.result.LateWrite > 0 || c.Plan.Timing.TooShort(c.Case, c.published))
+	return c.earlier < maxReruns && (c.result.LateWrite > 0 || (c.result.NeedsControllers && !c.controllers) || c.Plan.Timing.TooShort(c.Case, c.published))
 }
 
 func (c *cell) again() *cell {
-	return &cell{Case: c.Case, attempt: attempt{c.earlier + 1, max(c.lateWrite, c.result.LateWrite), c.published.Silences}}
+	return &cell{Case: c.Case, attempt: attempt{c.earlier + 1, max(c.lateWrite, c.result.LateWrite), c.published.Silences, c.controllers || c.result.NeedsControllers}}
 }
 
 // judgingTime bounds the judging of one cell.

@@ -28,7 +28,7 @@ func (b *batch) tearDown(ctx context.Context) error {
 	})
 	// Teardown empties the logs, and may yet find a cell that needs them.
 	logs, began := b.actors.Logs(), time.Now()
-	cleaner := teardown.Cleaner{Case: b.first, Bed: b.bed, Set: b.actors, Detector: b.detector}
+	cleaner := teardown.Cleaner{Case: b.first, Bed: b.bed, Set: b.actors, Detector: b.detector, Since: b.stepsBegan}
 	if err = errors.Join(err, cleaner.Clean(ctx, restart, b.addExits)); err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func (w *Worker) run(ctx context.Context, cells []*cell) (fatal error) {
 		if err := b.first.Plan.Quota.Reserve(b.cases()); err != nil {
 			return err
 		}
-		if fatal = w.prepare(ctx, b.first); fatal == nil {
+		if fatal = w.prepare(ctx, b.first, b.withControllers()); fatal == nil {
 			fatal = b.run(ctx)
 			w.bed.Dirty = w.bed.Dirty || len(w.bed.Live()) > 0
 		}
@@ -109,7 +109,7 @@ func (w *Worker) run(ctx context.Context, cells []*cell) (fatal error) {
 }
 
 // prepare leaves clusters that are ready for the case, on which only processes that it needs are running.
-func (w *Worker) prepare(ctx context.Context, c *plan.Case) error {
+func (w *Worker) prepare(ctx context.Context, c *plan.Case, controllers bool) error {
 	if !w.bed.Suits(c) {
 		if err := w.actors.Stop(); err != nil {
 			return err
@@ -117,5 +117,5 @@ func (w *Worker) prepare(ctx context.Context, c *plan.Case) error {
 	}
 	var stopping errgroup.Group
 	stopping.Go(func() error { return w.actors.StopUnneeded(c) })
-	return errors.Join(w.bed.Prepare(ctx, c), stopping.Wait())
+	return errors.Join(w.bed.Prepare(ctx, c, controllers), stopping.Wait())
 }

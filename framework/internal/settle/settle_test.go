@@ -187,7 +187,8 @@ func TestReactsWithinNeverShortensAWait(t *testing.T) {
 			})
 			return took
 		}
-		NewWithT(t).Expect(wait(time.Duration(1+random.IntN(1500))*ms)).To(BeNumerically(">=", wait(0)), "seed %d", seed)
+		// The queues and the CPU are sampled once in each ShortSilence, and the two waits may do that at different moments.
+		NewWithT(t).Expect(wait(time.Duration(1+random.IntN(1500))*ms)).To(BeNumerically(">", wait(0)-ShortSilence), "seed %d", seed)
 	}
 }
 

@@ -52,6 +52,7 @@ func (r *Run) Clusters(ctx context.Context) (all []record.Cluster, err error) {
 			return nil, fmt.Errorf("cluster %s failed, not the subject: %w", cursor.Name, err)
 		}
 		cluster.Place, cluster.Rests, cluster.Requests = cursor.Place, cursor.rests, r.own(cluster.Requests)
+		cluster.Bare, cluster.Collected = !cursor.HasControllers, cursor.Collects()
 		cluster.Served, cluster.Watched = cursor.Tap.Served(), r.Set.Watched(cursor.Cluster)
 		all = append(all, cluster)
 	}

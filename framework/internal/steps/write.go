@@ -70,9 +70,10 @@ func (r *Run) write(ctx context.Context, step *record.Step) error {
 // send returns what a write was aimed at, the fields that it set, and the object that came back.
 func (r *Run) send(ctx context.Context, cursor *clusterCursor, client dynamic.Interface, step matrix.Step) (target matrix.Target, sent matrix.Object, stored *unstructured.Unstructured, err error) {
 	if step.Create != nil {
-		object := contract.Complete(r.Contract, step.Create.Object)
+		kind := r.Contract.KindOf(step.Create.Object).Kind
+		object := contract.Complete(r.Contract, r.asKubectl(step, kind, step.Create.Object))
 		stored, err = r.create(ctx, cursor, client, object)
-		if target = (matrix.Target{Kind: object.GetKind(), Namespace: object.GetNamespace()}); err == nil {
+		if target = (matrix.Target{Kind: kind, Namespace: object.GetNamespace()}); err == nil {
 			if target.Name = stored.GetName(); step.Create.As != "" {
 				r.saved[step.Create.As] = stored.Object
 			}
@@ -87,16 +88,26 @@ func (r *Run) send(ctx context.Context, cursor *clusterCursor, client dynamic.In
 	}
 	api := cursor.API(client, target.Kind, target.Namespace)
 	if step.Patch != nil {
-		sent, stored, err = patch(ctx, api, target.Name, *step.Patch)
+		change := *step.Patch
+		change.Merge = r.asKubectl(step, target.Kind, change.Merge)
+		sent, stored, err = patch(ctx, api, target.Name, change)
 		return target, sent, stored, err
 	}
 	// This is kubectl's policy. Left to itself, the API server would orphan a Job's Pods.
 	return target, nil, nil, api.Delete(ctx, target.Name, metav1.DeleteOptions{PropagationPolicy: ptr.To(metav1.DeletePropagationBackground)})
 }
 
+// asKubectl reads yes and no as kubectl does, unless the step may be after the refusal of just such a text.
+func (r *Run) asKubectl(step matrix.Step, kind string, fields matrix.Object) matrix.Object {
+	if step.Expect == matrix.Rejected {
+		return fields
+	}
+	return match.WithBooleans(fields, func() *match.Schema { return r.Schemas(kind) })
+}
+
 // create writes an object in the version that it gives, which need not be the contract's.
 func (r *Run) create(ctx context.Context, cursor *clusterCursor, client dynamic.Interface, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	kind := r.Contract.Kind(object.GetKind())
+	kind := r.Contract.KindOf(object.Object)
 	if err := cursor.Recorder.Follow(ctx, kind); err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func Placeholders(settings matrix.Settings, process *matrix.Process) Values {
 			v.Harness[place+"."+name] = name
 		}
 	}
-	for i := 0; len(process.Webhooks) > 0 && i < len(webhookNames); i++ {
+	for i := 0; i < len(webhookNames); i++ {
 		v.Harness["webhook."+webhookNames[i]] = webhookNames[i]
 	}
 	return v
@@ -106,4 +106,9 @@ func (v Values) lookUp(name string) (string, error) {
 		known = append(known, "setting."+setting)
 	}
 	return "", errors.New(suggest.Unknown("reference", name, known))
+}
+
+// ServesWebhooks is true for a process that has webhook configurations, or that is told where to serve, as for conversion alone.
+func ServesWebhooks(process *matrix.Process) bool {
+	return len(process.Webhooks) > 0 || strings.Contains(TextOf(process), "${webhook.")
 }

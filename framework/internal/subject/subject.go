@@ -129,11 +129,12 @@ func IsWorkload(object *unstructured.Unstructured) bool {
 	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.GetKind())
 }
 
-// Adopts returns a test for the field managers whose new objects are the run's. On a cluster of the run's own, all but the control plane's are.
+// Adopts returns a test for the field managers whose new objects are the run's. On a cluster of the run's own, all are but
+// the control plane's, and the manifests that the harness itself has put there.
 func Adopts(s Subject, shared bool) func(manager string) bool {
 	return func(manager string) bool {
 		return slices.ContainsFunc(s.Processes, func(p matrix.Process) bool {
-			return p.FieldManager != "" && (manager == p.FieldManager || (!shared && !record.IsControlPlane(manager)))
+			return p.FieldManager != "" && (manager == p.FieldManager || (!shared && !record.IsControlPlane(manager) && manager != manifest.FieldManager))
 		})
 	}
 }

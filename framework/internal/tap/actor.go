@@ -41,6 +41,7 @@ type Actor struct {
 	failures map[string]int
 	// refused holds when a request about each object was first refused, until a later one succeeds.
 	refused map[target]time.Time
+	leases  map[string]Lease
 }
 
 // target is what a request is about.

@@ -93,7 +93,8 @@ func (t *Tap) FaultActive() bool {
 func (t *Tap) meet(request *record.Request) *Fault {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if partition := t.inForce(request.Actor, matrix.Partition, ""); partition != nil {
+	// A leader that cannot renew its Lease rightly exits, which would then count as a crash of its own.
+	if partition := t.inForce(request.Actor, matrix.Partition, ""); partition != nil && !isElection(*request) {
 		request.Fault, partition.hit = matrix.Partition, true
 		return partition
 	}

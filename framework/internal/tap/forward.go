@@ -70,9 +70,10 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	reply, err := t.exchange(r, body, &request, finish)
 	actor.answered(r, request, reply.status, reply.body)
 	t.noteSecrets(request, body, reply.body)
+	actor.noteLease(request, reply.body)
 	if err == nil && request.Verb == record.VerbList && reply.status == http.StatusOK && t.guarded(request) {
 		reply.header.Del("Content-Length")
-		reply.body, err = t.withoutOthers(r.Context(), reply.body)
+		reply.body, err = t.withoutOthers(r.Context(), request, reply.body)
 	}
 	switch {
 	case request.Fault == matrix.Crash || request.Fault == matrix.LoseResponse:
@@ -121,7 +122,9 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *record.Request, fi
 		return reply, err
 	}
 	written := identify(reply.body)
-	request.Name = cmp.Or(request.Name, written.name)
+	if request.Name = cmp.Or(request.Name, written.name); !recorded && request.Status == http.StatusCreated {
+		request.UID = written.uid
+	}
 	// The answer to an eviction or a binding is a bare Status, which does not say what became of the object.
 	if !recorded || (written.isStatus && request.Subresource != "") {
 		return reply, nil

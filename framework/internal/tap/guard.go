@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fleetproof/fleetproof/framework/internal/record"
@@ -18,14 +19,16 @@ type guard struct {
 	ours map[string]bool
 	// adopts tells the field managers of deployed programs, whose writes bypass the tap.
 	adopts func(manager string) bool
+	// hides is true where the other objects are somebody's.
+	hides bool
 }
 
-// Guard hides the objects that are not the run's from every actor's lists and watches, and refuses writes to them.
+// Guard refuses writes to the objects that are not the run's, and with hides keeps them out of every actor's lists and watches.
 // The run's are those created through the tap or by managers that adopts accepts, and those given to Decide.
-func (t *Tap) Guard(adopts func(manager string) bool) {
+func (t *Tap) Guard(adopts func(manager string) bool, hides bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.guard = &guard{ours: map[string]bool{}, adopts: adopts}
+	t.guard = &guard{ours: map[string]bool{}, adopts: adopts, hides: hides}
 }
 
 // Decide says whether an object is the run's, unless that is already known.
@@ -61,6 +64,18 @@ func (t *Tap) Owns(ctx context.Context, uid string, fields []metav1.ManagedField
 	return t.Decide(uid, len(fields) > 0 && !slices.ContainsFunc(fields, func(entry metav1.ManagedFieldsEntry) bool { return !g.adopts(entry.Manager) }))
 }
 
+// systemNamespaces are on every cluster, and belong to nobody. A controller may read one, as for the cluster's id.
+var systemNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease}
+
+// shows reports whether an actor's lists and watches may have an object.
+func (t *Tap) shows(ctx context.Context, request record.Request, object identity) bool {
+	t.mu.Lock()
+	hides := t.guard != nil && t.guard.hides
+	t.mu.Unlock()
+	isSystem := request.Resource.GroupResource() == corev1.Resource("namespaces") && slices.Contains(systemNamespaces, object.name)
+	return !hides || request.Kind == "" || object.uid == "" || isSystem || t.Owns(ctx, object.uid, object.fields)
+}
+
 func (t *Tap) guarded(request record.Request) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -74,7 +89,7 @@ func askForJSON(header http.Header) {
 }
 
 // withoutOthers returns a list with only the run's items.
-func (t *Tap) withoutOthers(ctx context.Context, body []byte) ([]byte, error) {
+func (t *Tap) withoutOthers(ctx context.Context, request record.Request, body []byte) ([]byte, error) {
 	var list map[string]json.RawMessage
 	var items []json.RawMessage
 	err := json.Unmarshal(body, &list)
@@ -85,8 +100,7 @@ func (t *Tap) withoutOthers(ctx context.Context, body []byte) ([]byte, error) {
 		return nil, err
 	}
 	items = slices.DeleteFunc(items, func(item json.RawMessage) bool {
-		object := identify(item)
-		return !t.Owns(ctx, object.uid, object.fields)
+		return !t.shows(ctx, request, identify(item))
 	})
 	if list["items"], err = json.Marshal(items); err != nil {
 		return nil, err

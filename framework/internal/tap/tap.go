@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gorilla/websocket"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -97,7 +98,10 @@ func (t *Tap) Close() { _ = t.server.Close() }
 
 // Join gives an actor a token of its own. A process that restarts joins again under the same name.
 func (t *Tap) Join(name string) *Actor {
-	actor := &Actor{Name: name, tap: t, token: TokenPrefix + rand.Text(), lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}, refused: map[target]time.Time{}}
+	actor := &Actor{
+		Name: name, tap: t, token: TokenPrefix + rand.Text(),
+		lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}, refused: map[target]time.Time{}, leases: map[string]Lease{},
+	}
 	actor.lifetime, actor.end = context.WithCancel(context.Background())
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -164,6 +168,10 @@ func (t *Tap) serve(w http.ResponseWriter, r *http.Request) {
 	actor.impersonate(r.Header)
 	if t.guarded(request) {
 		askForJSON(r.Header)
+	}
+	if request.Verb == record.VerbWatch && websocket.IsWebSocketUpgrade(r) {
+		t.serveWebSocket(w, r, actor, request)
+		return
 	}
 	if request.Verb == record.VerbWatch {
 		t.serveWatch(w, r, actor, request)

@@ -120,7 +120,7 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (eve
 			return
 		}
 		t.noteSecrets(request, event.object)
-		shown := event.uid == "" || request.Kind == "" || t.Owns(ctx, event.uid, event.fields)
+		shown := t.shows(ctx, request, event.identity)
 		if shown {
 			if event.send() != nil || flusher.Flush() != nil {
 				return

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fleetproof/fleetproof/framework/history"
@@ -36,15 +35,18 @@ type Cleaner struct {
 	Bed      *testbed.Bed
 	Set      *actor.Set
 	Detector *settle.Detector
+	// Since is when the steps began. What the subject made of other kinds before that is part of its start, and stays while it runs.
+	Since time.Time
 }
 
 // Clean deletes, settles and lists again until the clusters are clean. The fakes must have been stopped. With restart, it
 // also stops the subject, so that the next cell gets a new one. It tells exited of any exit or panic while the logs can still be read.
 func (c Cleaner) Clean(ctx context.Context, restart bool, exited func([]record.Process)) error {
 	var errs []error
-	if c.Set.ForgetExits(); restart && c.Plan.Subject.StripFinalizers {
+	if c.Set.ForgetExits(); restart && c.Plan.Subject.StripFinalizers && c.Plan.Converter(c.Contract) == nil {
 		errs = append(errs, c.Set.Kill())
 	}
+	restart = restart || c.madeSomethingLasting(ctx)
 	err := c.empty(ctx)
 	// Deleting everything at once is a fair test too.
 	if exits := c.Set.Exits(); len(exits) > 0 {
@@ -59,6 +61,29 @@ func (c Cleaner) Clean(ctx context.Context, restart bool, exited func([]record.P
 	return errors.Join(append(errs, err)...)
 }
 
+func (c Cleaner) live(ctx context.Context) (live []testbed.Object, err error) {
+	for _, cluster := range c.Bed.Fixed() {
+		objects, err := cluster.Objects(ctx, c.Since)
+		if err != nil {
+			return nil, err
+		}
+		live = append(live, objects...)
+	}
+	return live, nil
+}
+
+// madeSomethingLasting is true if teardown is about to delete an object of another kind that belongs to
+// nothing in the cell. The subject may have made it once and for all, and would not make it again.
+func (c Cleaner) madeSomethingLasting(ctx context.Context) bool {
+	live, _ := c.live(ctx) // Emptying reports any error.
+	return slices.ContainsFunc(live, func(object testbed.Object) bool {
+		inOwnNamespace := slices.ContainsFunc(live, func(other testbed.Object) bool {
+			return other.GetKind() == "Namespace" && other.GetName() == object.GetNamespace()
+		})
+		return object.Unlisted && len(object.GetOwnerReferences()) == 0 && !inOwnNamespace
+	})
+}
+
 func (c Cleaner) empty(ctx context.Context) error {
 	// Each further cell of the batch has its own objects to release.
 	budget := c.Plan.Subject.Budgets.Cleanup + c.Plan.Subject.ReactsWithin + time.Duration(c.Detector.Cells-1)*time.Second
@@ -66,7 +91,10 @@ func (c Cleaner) empty(ctx context.Context) error {
 		if err := c.Bed.Drain(ctx); err != nil {
 			return err
 		}
-		live := c.Bed.Live()
+		live, err := c.live(ctx)
+		if err != nil {
+			return err
+		}
 		if len(live) == 0 {
 			if clean, err := c.staysClean(ctx); clean || err != nil {
 				return err
@@ -96,7 +124,7 @@ func (c Cleaner) empty(ctx context.Context) error {
 }
 
 // workLeft counts the deletions to ask for, the finalizers to go and the objects themselves.
-func workLeft(live []*unstructured.Unstructured) (work int) {
+func workLeft(live []testbed.Object) (work int) {
 	for _, object := range live {
 		if work += 1 + len(object.GetFinalizers()); object.GetDeletionTimestamp() == nil {
 			work++
@@ -112,20 +140,32 @@ func (c Cleaner) deleteRound(ctx context.Context, cluster *testbed.Cluster) erro
 	if err != nil {
 		return err
 	}
-	protected, live := c.subjectFinalizers(recorded.Versions), cluster.Recorder.Live()
-	inside, present := contentsOf(live, recorded.Requests), map[string]bool{}
+	live, err := cluster.Objects(ctx, c.Since)
+	if err != nil {
+		return err
+	}
+	protected, occupied, present := c.subjectFinalizers(recorded.Versions, cluster.HasControllers || cluster.Collects()), map[string]bool{}, map[string]bool{}
+	for _, object := range live {
+		occupied[object.GetNamespace()] = true
+	}
+	var listedRemain bool
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i, object := range live {
 		if i > 0 && object.GetKind() != live[i-1].GetKind() && group.Wait() != nil {
 			break
 		}
-		if present[object.GetKind()] = true; present[c.Contract.Kind(object.GetKind()).Outlasts] {
+		kind := c.Contract.KindOf(object.Object)
+		// The subject gets the chance to remove its other objects in its own way, as it lets the contract's go.
+		if present[kind.Outlasts] || (object.Unlisted && listedRemain) {
 			continue
 		}
+		if !object.Unlisted {
+			present[kind.Kind], listedRemain = true, listedRemain || object.GetKind() != "Namespace"
+		}
 		group.Go(func() error {
-			if err := remove(ctx, cluster, object, protected, inside[object.GetName()]); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-				return fmt.Errorf("delete %s: %w", history.Describe(object), err)
+			if err := remove(ctx, cluster, object, protected, occupied[object.GetName()]); err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+				return fmt.Errorf("delete %s: %w", history.Describe(object.Unstructured), err)
 			}
 			return nil
 		})
@@ -140,21 +180,24 @@ func (c Cleaner) staysClean(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
-	err := c.Bed.Confirm(ctx)
-	return len(c.Bed.Live()) == 0, err
+	if err := c.Bed.Confirm(ctx); err != nil {
+		return false, err
+	}
+	live, err := c.live(ctx)
+	return len(live) == 0, err
 }
 
-func leftBehind(live []*unstructured.Unstructured, budget time.Duration) error {
+func leftBehind(live []testbed.Object, budget time.Duration) error {
 	lines := make([]string, len(live))
 	for i, object := range live {
-		lines[i] = fmt.Sprintf("  %s, finalizers %v", history.Describe(object), object.GetFinalizers())
+		lines[i] = fmt.Sprintf("  %s, finalizers %v", history.Describe(object.Unstructured), object.GetFinalizers())
 	}
 	return fmt.Errorf("%w after %s, and whatever they stand for may still exist; raise budgets.cleanup, or set stripFinalizers if they guard nothing:\n%s",
 		ErrLeftBehind, budget, strings.Join(lines, "\n"))
 }
 
 // subjectFinalizers returns a test for the finalizers that only the subject may remove.
-func (c Cleaner) subjectFinalizers(versions []history.Version) func(types.UID, string) bool {
+func (c Cleaner) subjectFinalizers(versions []history.Version, collected bool) func(types.UID, string) bool {
 	authors := record.Authors{}
 	for _, version := range versions {
 		if version.Previous == nil || !slices.Equal(version.Previous.GetFinalizers(), version.Object.GetFinalizers()) {
@@ -162,6 +205,9 @@ func (c Cleaner) subjectFinalizers(versions []history.Version) func(types.UID, s
 		}
 	}
 	return func(uid types.UID, finalizer string) bool {
+		if record.IsControlPlaneFinalizer(finalizer) && !collected {
+			return false
+		}
 		// One that nobody is known to have added may guard something real too.
 		author := authors.Of(uid, "metadata.finalizers."+finalizer)
 		bySubject := author == "" || slices.ContainsFunc(c.Processes, func(p *matrix.Process) bool { return p.Name == author })

@@ -21,7 +21,7 @@ func TestTeardownStripsOnlyFinalizersThatAreKnownNotToBeTheSubjects(t *testing.T
 	for strip, want := range map[bool][]string{false: {"subjects", "strangers"}, true: nil} {
 		options := plan.Options{Subject: subject.Subject{Subject: &matrix.Subject{StripFinalizers: strip}}}
 		s := Cleaner{Case: &plan.Case{Plan: &plan.Plan{Options: options}, Processes: []*matrix.Process{{Name: "mine"}}}}
-		protects, object := s.subjectFinalizers(versions), versions[2].Object
+		protects, object := s.subjectFinalizers(versions, false), versions[2].Object
 		var kept []string
 		for _, finalizer := range object.GetFinalizers() {
 			if protects(object.GetUID(), finalizer) {

@@ -26,10 +26,14 @@ type baseCluster struct {
 	version string
 	// stopControllers is set while the harness runs a controller manager for the cluster.
 	stopControllers func()
+	// stopEndingPods is set while the harness ends deleted Pods.
+	stopEndingPods func()
+	// served holds the resources of each API version that has been asked about.
+	served map[string][]string
 }
 
 func newBase(cluster *clusters.Cluster, place string) (*baseCluster, error) {
-	b := &baseCluster{Cluster: cluster, Place: place, Admin: rest.CopyConfig(cluster.Config)}
+	b := &baseCluster{Cluster: cluster, Place: place, Admin: rest.CopyConfig(cluster.Config), served: map[string][]string{}}
 	b.Admin.QPS, b.Admin.WarningHandlerWithContext = -1, rest.NoWarnings{}
 	client, err := discovery.NewDiscoveryClientForConfig(b.Admin)
 	if err != nil {
@@ -40,23 +44,6 @@ func newBase(cluster *clusters.Cluster, place string) (*baseCluster, error) {
 		b.version = version.GitVersion
 	}
 	return b, err
-}
-
-// collectGarbage starts or stops the controllers of a cluster that has none of its own.
-// They leave namespaces alone in a contract that tests their deletion.
-func (b *baseCluster) collectGarbage(ctx context.Context, definition *contract.Contract, wanted bool) (err error) {
-	if !wanted && b.stopControllers != nil {
-		b.stopControllers()
-		b.stopControllers = nil
-	}
-	if wanted && b.stopControllers == nil && !b.HasControllers {
-		more := []string{"namespace"}
-		if slices.ContainsFunc(definition.Roles, func(role matrix.Role) bool { return role.ControlPlane }) {
-			more = nil
-		}
-		b.stopControllers, err = b.StartControllers(ctx, more...)
-	}
-	return err
 }
 
 // install puts on the cluster the CRDs that it needs, and returns them as it serves them. A shared

@@ -60,8 +60,9 @@ func (b *Bed) Suits(c *plan.Case) bool {
 // Spoil makes the next case prepare the clusters afresh, as when the subject has changed their setup.
 func (b *Bed) Spoil() { b.preparedFor = nil }
 
-// Prepare gives the clusters a case's CRDs, setup and garbage collectors.
-func (b *Bed) Prepare(ctx context.Context, c *plan.Case) error {
+// Prepare gives the clusters a case's CRDs, setup and garbage collectors. With
+// controllers, each that can gets a collector, and something that ends deleted Pods as a kubelet would.
+func (b *Bed) Prepare(ctx context.Context, c *plan.Case, controllers bool) error {
 	if !b.Suits(c) {
 		if err := b.release(true); err != nil {
 			return err
@@ -73,7 +74,8 @@ func (b *Bed) Prepare(ctx context.Context, c *plan.Case) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, cluster := range b.All() {
 		group.Go(func() error {
-			return cluster.collectGarbage(ctx, c.Contract, slices.Contains(c.Collected, cluster.Place))
+			extra := controllers && cluster.Local()
+			return errors.Join(cluster.collectGarbage(ctx, c.Contract, extra || slices.Contains(c.Collected, cluster.Place)), cluster.endPods(ctx, extra))
 		})
 	}
 	return group.Wait()

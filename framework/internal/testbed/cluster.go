@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -35,9 +36,15 @@ type Cluster struct {
 	Steps   *rest.Config
 	Cleaner dynamic.Interface
 
+	// Conversion is set if a process of the subject converts between the versions of a CRD.
+	Conversion *Webhook
+
+	unlisted unlisted
 	// crds are as the cluster serves them.
 	crds  contract.CRDs
 	setup *manifest.Set
+	// aggregated is true if the aggregated ClusterRoles were filled in for the setup.
+	aggregated bool
 }
 
 func open(ctx context.Context, base *baseCluster, c *plan.Case) (*Cluster, error) {
@@ -51,8 +58,13 @@ func open(ctx context.Context, base *baseCluster, c *plan.Case) (*Cluster, error
 func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 	crds := c.Plan.CRDs[c.Contract]
 	// A shared cluster may serve an optional kind that the run does not, and its objects need guarding too.
-	kinds := slices.DeleteFunc(slices.Clone(k.Contract.Kinds), func(kind matrix.Kind) bool { return !k.Has(kind) || (contract.LacksCRD(crds, kind) && !k.Shared) })
+	kinds := slices.DeleteFunc(slices.Clone(k.Contract.Kinds), func(kind matrix.Kind) bool {
+		return !k.Has(kind) || (contract.LacksCRD(crds, kind) && !k.Shared) || k.lacks(c, kind)
+	})
 	if err := errors.Join(k.checkDeployable(c.Plan), k.checkVacant(ctx, c.Plan, kinds)); err != nil {
+		return err
+	}
+	if crds, err = k.pointConversions(c, crds); err != nil {
 		return err
 	}
 	underTest := c.Plan.IsReal(matrix.SchemaRole) && k.Contract.Owes(matrix.SchemaRole)
@@ -69,6 +81,9 @@ func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 	if err := k.setup.Create(ctx, slices.Concat(k.contractSetup(c), c.Plan.SetupFor(c.Contract, k.Place))); err != nil {
 		return err
 	}
+	if err := k.awaitControllers(ctx, c); err != nil {
+		return err
+	}
 	if k.Tap, err = tap.Start(k.Admin, kinds); err != nil {
 		return err
 	}
@@ -76,7 +91,7 @@ func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 		c.Plan.Scrubber.Learn(matrix.Object{"kind": "Secret", "data": matrix.Object{key: base64.StdEncoding.EncodeToString(value)}})
 	}
 	if !k.Local() {
-		k.Tap.Guard(subject.Adopts(c.Plan.Subject, k.Shared))
+		k.Tap.Guard(subject.Adopts(c.Plan.Subject, k.Shared), k.Shared)
 		for _, object := range k.setup.Made {
 			k.Tap.Decide(string(object.GetUID()), true)
 		}
@@ -91,9 +106,27 @@ func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
 	return err
 }
 
+// awaitControllers does, or waits for, what a control plane does with new CRDs and roles.
+func (k *Cluster) awaitControllers(ctx context.Context, c *plan.Case) error {
+	k.aggregated = slices.ContainsFunc(c.Plan.Subject.Processes, func(p matrix.Process) bool { return p.ServiceAccount != "" }) ||
+		slices.ContainsFunc(k.setup.Made, func(object *unstructured.Unstructured) bool {
+			return strings.HasSuffix(object.GetKind(), "RoleBinding")
+		})
+	if k.aggregated {
+		if err := k.AggregateRoles(ctx); err != nil {
+			return err
+		}
+	}
+	// Only a cell in which something runs makes objects that have owners.
+	if !slices.ContainsFunc(c.Plan.Cases, func(other *plan.Case) bool { return other.Contract == c.Contract && len(other.Processes) > 0 }) {
+		return nil
+	}
+	return k.AwaitCollector(ctx)
+}
+
 func (k *Cluster) contractSetup(c *plan.Case) (objects []manifest.Object) {
 	for _, entry := range k.Contract.Setup {
-		if entry.Cluster == k.Place && !c.Cell.Needs.WithoutSetup {
+		if kind := k.Contract.KindOf(entry.Object); entry.Cluster == k.Place && !c.Cell.Needs.WithoutSetup && (kind.Kind == "" || !k.lacks(c, kind)) {
 			c.Plan.Scrubber.Learn(entry.Object)
 			objects = append(objects, manifest.Object{Unstructured: contract.Complete(k.Contract, entry.Object), Source: "the setup of contract " + k.Contract.Name})
 		}
@@ -103,15 +136,22 @@ func (k *Cluster) contractSetup(c *plan.Case) (objects []manifest.Object) {
 
 // close leaves the setup in place on a cluster that is about to be deleted.
 func (k *Cluster) close(clusterStays bool) error {
+	var err error
 	if k.Recorder != nil {
+		if clusterStays || k.Borrowed {
+			err = k.removeStartupObjects()
+		}
 		k.Recorder.Stop()
 	}
 	if k.Tap != nil {
 		k.Tap.Close()
 	}
-	err := k.collectGarbage(context.Background(), k.Contract, false)
+	err = errors.Join(err, k.collectGarbage(context.Background(), k.Contract, false), k.endPods(context.Background(), false))
 	if k.setup != nil && (clusterStays || k.Borrowed) {
 		err = errors.Join(err, k.setup.Remove())
+		if k.aggregated {
+			err = errors.Join(err, k.AggregateRoles(context.Background()))
+		}
 	}
 	return err
 }

@@ -8,10 +8,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
+	"github.com/fleetproof/fleetproof/framework/internal/subject"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -29,6 +32,11 @@ func (b *Bed) Unmet(c *plan.Case) string {
 		if slices.Contains(c.Collected, base.Place) && !base.HasControllers && !base.Local() {
 			return fmt.Sprintf("it needs a garbage collector, which cluster %s lacks", base.Name)
 		}
+		for _, kind := range c.KindsOn(base.Place) {
+			if base.lacks(c, c.Contract.Kind(kind)) {
+				return fmt.Sprintf("it needs %s, which cluster %s does not serve", kind, base.Name)
+			}
+		}
 		for _, process := range c.Processes {
 			if reason := cannotRun(c, process, base); reason != "" && slices.Contains(c.HomesOf(process), base.Place) {
 				return reason
@@ -43,7 +51,9 @@ func cannotRun(c *plan.Case, process *matrix.Process, base *baseCluster) string 
 	switch {
 	case len(process.Manifests) > 0 && !base.HasControllers:
 		return fmt.Sprintf("process %s is deployed as Pods, which cluster %s cannot run; use --backend kind or existing", process.Name, base.Name)
-	case len(process.Webhooks) > 0 && !base.Local():
+	case len(process.Manifests) > 0 && !base.Shared && base.Place != matrix.Hub && readsFromHub(c, process):
+		return fmt.Sprintf("process %s is deployed on cluster %s, where nothing can tell it how to reach the hub; run it as a command, or use --backend existing", process.Name, base.Name)
+	case subject.ServesWebhooks(process) && !base.Local():
 		return fmt.Sprintf("process %s serves webhooks on loopback, which cluster %s cannot reach", process.Name, base.Name)
 	case contested && base.HasControllers && !process.BuiltIn:
 		return fmt.Sprintf("the controller manager of cluster %s would do the work of process %s", base.Name, process.Name)
@@ -91,4 +101,28 @@ func (b *baseCluster) checkVacant(ctx context.Context, run *plan.Plan, kinds []m
 		}
 	}
 	return nil
+}
+
+func readsFromHub(c *plan.Case, process *matrix.Process) bool {
+	return slices.ContainsFunc(process.Roles, func(role string) bool {
+		return slices.ContainsFunc(c.Contract.Role(role).Reads, func(kind string) bool { return !c.Contract.Kind(kind).LivesOn(matrix.Place(1)) })
+	})
+}
+
+// lacks reports whether the cluster does not serve a kind that the run brings no CRD for. When it cannot tell, watching the kind will say why.
+func (b *baseCluster) lacks(c *plan.Case, kind matrix.Kind) bool {
+	if crd, _ := contract.FindCRD(c.Plan.CRDs[c.Contract], kind); crd != nil || kind.Transient || kind.Optional || c.Plan.SetsUpCRD(kind) {
+		return false
+	}
+	if _, asked := b.served[kind.APIVersion]; !asked {
+		list, err := discovery.NewDiscoveryClientForConfigOrDie(b.Admin).ServerResourcesForGroupVersion(kind.APIVersion)
+		if err != nil && !apierrors.IsNotFound(err) {
+			return false
+		}
+		b.served[kind.APIVersion] = nil
+		for i := 0; err == nil && i < len(list.APIResources); i++ {
+			b.served[kind.APIVersion] = append(b.served[kind.APIVersion], list.APIResources[i].Name)
+		}
+	}
+	return !slices.Contains(b.served[kind.APIVersion], kind.Resource)
 }

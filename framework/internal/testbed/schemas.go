@@ -42,7 +42,7 @@ func (b *Bed) Schemas(c *plan.Case) contract.Schemas {
 		if err != nil {
 			c.Plan.Observed.Warn(fmt.Sprintf("the fields of %s were not checked, because cluster %s does not describe them: %v", name, hub.Name, err))
 		}
-		return schemas[name]
+		return schemas[kind.GroupVersionKind().Kind]
 	}
 }
 

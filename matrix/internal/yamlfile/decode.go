@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/fleetproof/fleetproof/internal/suggest"
 )
@@ -24,9 +25,18 @@ func Decode(file string, node *yaml.Node, target any) error {
 	return errors.Join(d.faults...)
 }
 
+// DecodeManifest is Decode for a Kubernetes object, in which 0644, 1.50 and True mean what they do to kubectl.
+// The tag values:"kubectl" has the same effect on one field.
+func DecodeManifest(file string, node *yaml.Node, target any) error {
+	d := &decoder{file: file, asKubectl: true}
+	d.decode(node, reflect.ValueOf(target).Elem(), "the document")
+	return errors.Join(d.faults...)
+}
+
 type decoder struct {
-	file   string
-	faults []error
+	asKubectl bool
+	file      string
+	faults    []error
 }
 
 func (d *decoder) fault(node *yaml.Node, format string, arguments ...any) {
@@ -107,8 +117,8 @@ func setScalar(node *yaml.Node, target reflect.Value) string {
 }
 
 type field struct {
-	value    reflect.Value
-	required bool
+	value               reflect.Value
+	required, asKubectl bool
 }
 
 func fieldsOf(target reflect.Value) map[string]field {
@@ -118,7 +128,7 @@ func fieldsOf(target reflect.Value) map[string]field {
 		if options == "inline" {
 			maps.Copy(fields, fieldsOf(target.Field(i)))
 		} else if name != "" && name != "-" {
-			fields[name] = field{target.Field(i), options == "required"}
+			fields[name] = field{target.Field(i), options == "required", target.Type().Field(i).Tag.Get("values") == "kubectl"}
 		}
 	}
 	return fields
@@ -129,7 +139,10 @@ func (d *decoder) fields(node *yaml.Node, target reflect.Value, name string) {
 	names := slices.Sorted(maps.Keys(fields))
 	for key, value := range Pairs(node) {
 		if field, known := fields[key.Value]; known {
+			outer := d.asKubectl
+			d.asKubectl = outer || field.asKubectl
 			d.decode(value, field.value, key.Value)
+			d.asKubectl = outer
 		} else {
 			d.fault(key, "%s", suggest.Unknown("key", key.Value, names))
 		}
@@ -171,8 +184,19 @@ func (d *decoder) free(node *yaml.Node) any {
 	default:
 		return node.Value
 	}
+	if d.asKubectl {
+		return d.manifestValue(node)
+	}
 	if plain := fmt.Sprint(value); plain != node.Value {
 		d.fault(node, "%s is ambiguous: write %q if it is text, or else in its plain form, such as %s", node.Value, node.Value, plain)
+	}
+	return value
+}
+
+// manifestValue goes by way of JSON, as kubectl does.
+func (d *decoder) manifestValue(node *yaml.Node) (value any) {
+	if err := kyaml.Unmarshal([]byte(node.Value), &value); err != nil {
+		d.fault(node, "%s is no value that JSON has: write %q if it is text", node.Value, node.Value)
 	}
 	return value
 }

@@ -135,14 +135,14 @@ steps:
   - given: {fixture: last-heard, with: {age: $(duration(settings.heartbeatTimeout) - duration(settings.heartbeatMargin))}}
   # An issuer that saw the heartbeat only once it was stale would need no timer. So it has to show that it took the
   # heartbeat as fresh, by withdrawing the claim, and then come to rest before the heartbeat expires. Being too slow
-  # for that breaks no promise, so both checks are charged to the fake, which makes the cell an error.
+  # for that breaks no promise, but the cell then cannot tell.
   - patch: {of: silent, merge: {metadata: {labels: {region: eastus}}}}
   - name: withdrawn-within-heartbeat-margin
-    clause: AGENT-4
+    otherwise: error
     eventually: {of: claim, count: 0}
   - settle: {}
   - name: at-rest-within-heartbeat-margin
-    clause: AGENT-4
+    otherwise: error
     # The time is fixed as the step begins, and is rounded down to a second.
     eventually:
       of: silent

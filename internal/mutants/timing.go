@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"io"
+	"net/http"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fleetproof/fleetproof/internal/fakecmd"
+)
+
+// slowness is far more than the silence that counts as rest for a subject that has not been seen to be slow.
+const slowness = 600 * time.Millisecond
+
+// after acts only after a silence.
+func after(silence time.Duration, act func(event) bool) func(event) bool {
+	return func(e event) bool {
+		<-time.After(silence)
+		return act(e)
+	}
+}
+
+// computes keeps a core busy, with no request and nothing in a work queue.
+func computes(duration time.Duration) bool {
+	var sum [sha256.Size]byte
+	for began := time.Now(); time.Since(began) < duration; {
+		sum = sha256.Sum256(sum[:])
+	}
+	return true
+}
+
+// multiplies makes copies of an object until it is stopped.
+func multiplies(e event) bool {
+	twin := &unstructured.Unstructured{Object: object{"apiVersion": e.GetAPIVersion(), "kind": e.GetKind(), "spec": e.Object["spec"]}}
+	twin.SetGenerateName("twin-")
+	for {
+		if _, err := e.client.Resource(clusters).Create(e.ctx, twin, metav1.CreateOptions{}); err != nil {
+			return true
+		}
+	}
+}
+
+// retryingLate sends a refused request once more, changed, after a backoff. The fake has moved on by then, so its work queue is empty.
+func retryingLate(selected requests, backoff time.Duration, change func(object)) fakecmd.Interpose {
+	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if err != nil || response.StatusCode/100 == 2 {
+			return response, err
+		}
+		var body object
+		again := r.Clone(context.WithoutCancel(r.Context()))
+		if again.Body, err = r.GetBody(); err == nil {
+			err = json.Unmarshal(readAll(again.Body), &body)
+		}
+		change(body)
+		text, _ := json.Marshal(body) // It came from JSON.
+		again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
+		time.AfterFunc(backoff, func() {
+			if late, err := next.RoundTrip(again); err == nil {
+				_ = late.Body.Close()
+			}
+		})
+		return response, err
+	})
+}
