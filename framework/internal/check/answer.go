@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -42,7 +43,7 @@ func Answer(step matrix.Step, answer *record.Answer) (*reports.Failure, error) {
 	case step.Optional && (apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err)):
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("the step's write failed: %w", err)
+		return nil, errors.New("the step's write failed: " + answer.Error)
 	}
 	return nil, nil
 }

@@ -51,7 +51,7 @@ func (r *Run) write(ctx context.Context, step *record.Step) error {
 		step.Answer.Sent = match.Paths(sent)
 	}
 	if err == nil && stored != nil {
-		step.Answer.Dropped = r.dropped(sent, stored)
+		step.Answer.Dropped = slices.DeleteFunc(r.dropped(sent, stored), func(path string) bool { return r.showsDrop(step.Step, path) })
 	}
 	if failure, err := check.Answer(step.Step, step.Answer); failure != nil || err != nil {
 		return cmp.Or(err, errCheckFailed)
@@ -117,6 +117,17 @@ func (r *Run) create(ctx context.Context, cursor *clusterCursor, client dynamic.
 		err = fmt.Errorf("apiVersion %s: %w", object.GetAPIVersion(), err)
 	}
 	return created, err
+}
+
+// showsDrop is true if a write is there to show what the API server drops: it expects to be accepted, and the next step looks at that part of the object.
+func (r *Run) showsDrop(step matrix.Step, path string) bool {
+	next := len(r.cell.Steps) + 1
+	if step.Expect != matrix.Accepted || next == len(r.Script.Steps) || r.Script.Steps[next].Expectation() == nil {
+		return false
+	}
+	section, _, _ := strings.Cut(path, ".")
+	_, looks := r.Script.Steps[next].Expectation().Match[section]
+	return looks
 }
 
 // dropped lists what a write set and the API server did not keep. A subject's own webhook may take out any field, as a scenario may want to show.
