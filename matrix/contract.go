@@ -44,6 +44,10 @@ type Contract struct {
 	Setup []SetupObject `yaml:"setup"`
 	// Invariants are judged over the history of every cell.
 	Invariants []Invariant `yaml:"invariants"`
+	// ConvergenceRules say when nothing is left to do. The step converge waits until all hold, and exploration ends with it.
+	ConvergenceRules []Invariant `yaml:"convergence"`
+	// Mutants are misbehaviours that the tap gives the real subject, to show that the scenarios catch them.
+	Mutants []Mutant `yaml:"mutants"`
 
 	Scenarios []*Scenario `yaml:"-"`
 	// Warnings name what is probably a mistake in the contract's folder.
@@ -54,6 +58,7 @@ type Contract struct {
 	exploration exploration
 	// combinations counts those of every scenario that has been read.
 	combinations int
+	readsMetrics bool
 }
 
 // Kind is a kind of Kubernetes object.
@@ -76,6 +81,8 @@ type Kind struct {
 	Outlasts string `yaml:"outlasts"`
 	// Occupies is true for a kind whose objects show that a cluster is in use.
 	Occupies bool `yaml:"occupies"`
+	// Implicit is true for the kind Event where only an expectation's about has brought it in. Any role may write it.
+	Implicit bool `yaml:"-"`
 }
 
 // SetupObject is an object that outlasts cells, and the cluster that it goes on.
@@ -126,6 +133,10 @@ type Role struct {
 	WritesNothingElse bool `yaml:"writesNothingElse"`
 	// StaysUp is the clause that an exit or a panic breaks. Without one, those make the cell an error.
 	StaysUp string `yaml:"staysUp"`
+	// Command is true for a role whose program a step runs to its end, such as a kubectl plugin.
+	Command bool `yaml:"command"`
+	// Fake plays the role in the cells that list it under fakes.
+	Fake *RoleFake `yaml:"fake"`
 }
 
 // Clause is one promise, owed by one role.
@@ -183,7 +194,7 @@ func (c *Contract) validate() error {
 			faults = append(faults, c.source.at("fixtures", name).Errorf("a fixture has either an object or steps"))
 		}
 	}
-	return errors.Join(errors.Join(faults...), c.checkKinds(), c.checkInvariants(), c.Needs.check(c.source.at("needs")))
+	return errors.Join(errors.Join(faults...), c.checkKinds(), c.checkInvariants(), c.checkFakes(), c.checkMutants(), c.checkMoves(), c.Needs.check(c.source.at("needs")))
 }
 
 func (c *Contract) checkKinds() error {

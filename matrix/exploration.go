@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,7 +53,7 @@ func (c *Contract) Moves(role string) (start, moves []Move, err error) {
 		}
 		for _, combination := range combinations {
 			move := Move{Weight: float64(max(family.Weight, 1)) / float64(len(combinations))}
-			if move.node, err = template.Finish(file, &family.Step, combination.scope); err != nil {
+			if move.node, err = template.Finish(file, &family.Step, combination.scope.With("cell", "$(cell)")); err != nil {
 				return nil, nil, err
 			}
 			if fault := yamlfile.Field(move.node, "fault"); fault != nil {
@@ -73,7 +74,7 @@ func (c *Contract) Moves(role string) (start, moves []Move, err error) {
 type Draft struct {
 	Name, Title string
 	Role        string
-	// Clause is the one that the scenario is said to test.
+	// Clause is the one that the scenario is said to test. It defaults to the role's first.
 	Clause string
 	Paced  bool
 	Moves  []Move
@@ -83,6 +84,7 @@ type Draft struct {
 // The last step asks for convergence, which also lifts any fault that is still in force.
 func (c *Contract) Write(draft Draft) (File, *Cell, error) {
 	text := c.exploration[draft.Role]
+	draft.Clause = cmp.Or(draft.Clause, find(c.Clauses, func(clause Clause) bool { return clause.Role == draft.Role }).ID)
 	steps := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, move := range draft.Moves {
 		steps.Content = append(steps.Content, inFlowStyle(move.node))
@@ -98,6 +100,9 @@ func (c *Contract) Write(draft Draft) (File, *Cell, error) {
 	set("clauses", &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{yamlfile.Encode(draft.Clause, 0)}})
 	if !text.Fakes.IsZero() {
 		set("fakes", &text.Fakes)
+	}
+	if c.Concurrent {
+		set("needs", yamlfile.Encode(Object{"alone": true}, 0))
 	}
 	set("paced", yamlfile.Encode(draft.Paced, 0))
 	set("steps", steps)
@@ -131,4 +136,13 @@ func inFlowStyle(step *yaml.Node) *yaml.Node {
 		styled.Content = append(styled.Content, key, &value)
 	}
 	return styled
+}
+
+// checkMoves finds a fault in exploration's keys. Whether each move is a sound step shows once it is in a scenario.
+func (c *Contract) checkMoves() error {
+	var faults []error
+	for _, role := range sortedKeys(c.exploration) {
+		faults = append(faults, c.source.at("exploration", role).Known("role", role, c.RoleNames()))
+	}
+	return errors.Join(faults...)
 }

@@ -10,20 +10,29 @@ import (
 	"github.com/fleetproof/fleetproof/matrix/internal/template"
 )
 
-// Invariant is a CEL rule over each write that one role makes to one kind.
+// Invariant is a CEL rule over each write that one role makes to one kind, or over the state of all the cell's objects.
 type Invariant struct {
 	Name string `yaml:"name,required"`
 	// Clause is what a breach breaks. The writes of its role are the ones judged.
 	Clause string `yaml:"clause,required"`
 	// Expected says in words what should hold.
 	Expected string `yaml:"expected,required"`
-	Kind     string `yaml:"kind,required"`
-	// When narrows the writes that are judged.
+	// After makes it a rule over the state: "write" for the state that each of the role's writes leaves, or "rest" for the state at every rest.
+	After string `yaml:"after"`
+	// Kind is that of the variable object: the one that was written, or at rest each that exists. A rule over the state may leave it out.
+	Kind string `yaml:"kind"`
+	// When narrows the writes, or the objects, that are judged.
 	When string `yaml:"when"`
 	Rule string `yaml:"rule,required"`
 	// Lags lists the kinds that the role may read from a cache. Any state of each since it last settled can satisfy the rule.
 	Lags []string `yaml:"lags"`
 }
+
+// The values of Invariant.After.
+const (
+	AfterWrite = "write"
+	AfterRest  = "rest"
+)
 
 // Write is what an invariant's expressions see.
 type Write struct {
@@ -33,13 +42,15 @@ type Write struct {
 	Change string
 	// Deletes is true for the write that first asked for the object's deletion.
 	Deletes bool
-	// Objects holds, by kind, the cell's objects on the same cluster just before the write.
-	Objects  map[string][]Object
+	// Objects holds, by kind, the cell's objects on the same cluster just before the write. For a rule over the state, it holds that state.
+	Objects map[string][]Object
+	// Clusters holds the same for each cluster, by its place. Only a rule that is judged at rest has it.
+	Clusters map[string]map[string][]Object
 	Settings Settings
 }
 
 func (w Write) scope() template.Scope {
-	scope := template.Scope{"object": w.Object, "oldObject": nil, "change": w.Change, "deletes": w.Deletes, "objects": w.Objects, "settings": Object(w.Settings)}
+	scope := template.Scope{"object": w.Object, "oldObject": nil, "change": w.Change, "deletes": w.Deletes, "objects": w.Objects, "clusters": w.Clusters, "settings": Object(w.Settings)}
 	if w.OldObject != nil {
 		scope["oldObject"] = w.OldObject
 	}
@@ -71,24 +82,61 @@ func condition(key, expression string, scope template.Scope) (bool, error) {
 
 func (c *Contract) checkInvariants() error {
 	var faults []error
-	for n, invariant := range c.Invariants {
-		at := func(key string) Position { return c.source.at("invariants", strconv.Itoa(n), key) }
-		faults = append(faults, at("name").checkName("name", invariant.Name), at("clause").Known("clause", invariant.Clause, c.clauseIDs()),
-			at("kind").Known("kind", invariant.Kind, c.kindNames()))
-		for _, kind := range invariant.Lags {
-			faults = append(faults, at("lags").Known("kind", kind, c.kindNames()))
+	all := slices.Concat(c.Invariants, c.ConvergenceRules)
+	for n, invariant := range all {
+		path := []string{"invariants", strconv.Itoa(n)}
+		if n >= len(c.Invariants) {
+			path = []string{"convergence", strconv.Itoa(n - len(c.Invariants))}
+			if invariant.After != "" {
+				faults = append(faults, c.source.at(path...).Errorf("a rule of convergence takes no after: the step converge judges it"))
+			}
+			invariant.After = AfterRest
 		}
-		if slices.IndexFunc(c.Invariants, func(other Invariant) bool { return other.Name == invariant.Name }) != n {
+		at := func(key string) Position { return c.source.at(append(path, key)...) }
+		if slices.IndexFunc(all, func(other Invariant) bool { return other.Name == invariant.Name }) != n {
 			faults = append(faults, at("name").Errorf("two invariants are named %s", invariant.Name))
 		}
-		for _, part := range [][2]string{{"when", invariant.When}, {"rule", invariant.Rule}} {
-			if err := template.Check(part[1], sortedKeys(Write{}.scope())...); err != nil && part[1] != "" {
-				faults = append(faults, at(part[0]).Errorf("%s: %w", part[0], err))
-			}
-			for _, use := range celpath.Uses(part[1]) {
-				faults = append(faults, c.checkUse(at(part[0]), use))
-			}
+		faults = append(faults, c.checkInvariant(invariant, at))
+	}
+	return errors.Join(faults...)
+}
+
+func (c *Contract) checkInvariant(invariant Invariant, at func(key string) Position) error {
+	faults := []error{at("name").checkName("name", invariant.Name), at("clause").Known("clause", invariant.Clause, c.clauseIDs())}
+	for _, kind := range invariant.Lags {
+		faults = append(faults, at("lags").Known("kind", kind, c.kindNames()))
+	}
+	variables := []string{"object", "oldObject", "change", "deletes", "objects", "settings"}
+	switch invariant.After {
+	case "", AfterWrite:
+	case AfterRest:
+		if variables = []string{"objects", "clusters", "settings", "object"}; invariant.Kind == "" {
+			variables = variables[:3]
 		}
+		if len(invariant.Lags) > 0 {
+			faults = append(faults, at("lags").Errorf("no cache lags at rest"))
+		}
+	default:
+		faults = append(faults, at("after").Known("after", invariant.After, []string{AfterWrite, AfterRest}))
+	}
+	if invariant.Kind != "" {
+		faults = append(faults, at("kind").Known("kind", invariant.Kind, c.kindNames()))
+	} else if invariant.After == "" {
+		faults = append(faults, at("kind").Errorf(`an invariant needs "kind", or "after" if it is about the state`))
+	}
+	return errors.Join(errors.Join(faults...), c.checkExpression(at("when"), "when", invariant.When, variables), c.checkExpression(at("rule"), "rule", invariant.Rule, variables))
+}
+
+// checkExpression finds what is wrong with an expression, which may be empty, without evaluating it.
+func (c *Contract) checkExpression(at Position, key, expression string, variables []string) error {
+	if expression == "" {
+		return nil
+	} else if err := template.Check(expression, variables...); err != nil {
+		return at.Errorf("%s: %w", key, err)
+	}
+	var faults []error
+	for _, use := range celpath.Uses(expression) {
+		faults = append(faults, c.checkUse(at, use))
 	}
 	return errors.Join(faults...)
 }
@@ -100,6 +148,10 @@ func (c *Contract) checkUse(at Position, use celpath.Use) error {
 		return at.Known("change", *use.Equals, []string{"created", "updated", "removed"})
 	case use.Path[0] == "objects" && len(use.Path) == 2 && use.Path[1] != celpath.Any:
 		return at.Known("kind", use.Path[1], c.kindNames())
+	case use.Path[0] == "clusters" && len(use.Path) == 2 && use.Path[1] != celpath.Any:
+		return at.checkCluster(use.Path[1])
+	case use.Path[0] == "clusters" && len(use.Path) == 3 && use.Path[1] != celpath.Any && use.Path[2] != celpath.Any:
+		return at.Known("kind", use.Path[2], c.kindNames())
 	}
 	return nil
 }

@@ -9,6 +9,11 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fleetproof/fleetproof/matrix/internal/yamlfile"
 )
 
 //go:generate go test -run TestSchemasAreCurrent . -update
@@ -22,9 +27,14 @@ func Bundled(name string) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadContractFS(folder, path.Join("matrix/contracts", name))
+}
+
+// ReadContractFS is ReadContract for a folder such as an embedded one. Messages and reports call that by a name.
+func ReadContractFS(folder fs.FS, name string) (*Contract, error) {
 	return load(folder, func(file string) (File, error) {
 		text, err := fs.ReadFile(folder, file)
-		return File{path.Join("matrix/contracts", name, file), text}, err
+		return File{path.Join(name, file), text}, err
 	})
 }
 
@@ -56,7 +66,10 @@ func load(folder fs.FS, read func(file string) (File, error)) (*Contract, error)
 	if err != nil {
 		return nil, err
 	}
-	return contract, (&scenarioFinder{folder: folder, read: read, contract: contract}).search(".", false)
+	if err := (&scenarioFinder{folder: folder, read: read, contract: contract}).search(".", false); err != nil {
+		return contract, err
+	}
+	return contract, contract.checkMutantCells()
 }
 
 // contractText is a contract's file.
@@ -89,6 +102,7 @@ func ParseContract(file File) (*Contract, error) {
 		own.file = file.Name
 		contract.fixtures[name] = own
 	}
+	contract.noteExpectations(source.node)
 	return contract, contract.validate()
 }
 
@@ -108,4 +122,26 @@ func CheckTogether(contracts ...*Contract) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// ReadsMetrics reports whether any of the contract's steps looks at a metric.
+func (c *Contract) ReadsMetrics() bool { return c.readsMetrics }
+
+// noteExpectations looks through some YAML of the contract's for a metric, and for the events about an object. For those it adds the kind Event.
+func (c *Contract) noteExpectations(node *yaml.Node) {
+	for _, verb := range []string{"eventually", "holds", "never", "onlyAfter"} {
+		c.readsMetrics = c.readsMetrics || yamlfile.Field(yamlfile.Field(node, verb), "metric") != nil
+		if yamlfile.Field(yamlfile.Field(node, verb), "about") != nil && c.Kind(EventKind).Kind == "" {
+			// A repeated event is counted up for as long as its cause lasts.
+			kind := Kind{APIVersion: "v1", Kind: EventKind, Resource: "events", Namespaced: true, Implicit: true, Heartbeats: []string{"count", "lastTimestamp", "lastObservedTime"}}
+			for _, other := range c.Kinds {
+				kind.Clusters = slices.Concat(kind.Clusters, other.Clusters, []string{other.Home()})
+			}
+			kind.Clusters = slices.Compact(slices.Sorted(slices.Values(kind.Clusters)))
+			c.Kinds = append(c.Kinds, kind)
+		}
+	}
+	for _, child := range node.Content {
+		c.noteExpectations(child)
+	}
 }

@@ -143,6 +143,7 @@ func parseScenario(source document, contracts []*Contract) (*Scenario, *Contract
 			return nil, nil, scenario.Position.Errorf("scenario %s is already defined at %s", scenario.ID, other.Position)
 		}
 	}
+	contract.noteExpectations(source.node)
 	return scenario, contract, scenario.makeCells(contract)
 }
 

@@ -26,6 +26,13 @@ type (
 		Needs   Needs      `yaml:"needs"`
 		Steps   []stepText `yaml:"steps"`
 	}
+	reactorParts struct {
+		Create struct {
+			Object Object `yaml:"object,required"`
+		} `yaml:"create"`
+		Patch  Patch  `yaml:"patch"`
+		Delete Target `yaml:"delete"`
+	}
 	fixtureParts struct {
 		Steps []stepText `yaml:"steps"`
 	}
@@ -38,12 +45,17 @@ var (
 	}
 	parts = map[reflect.Type]reflect.Type{
 		reflect.TypeFor[scenarioText](): reflect.TypeFor[scenarioParts](), reflect.TypeFor[fixture](): reflect.TypeFor[fixtureParts](),
+		reflect.TypeFor[Reactor](): reflect.TypeFor[reactorParts](),
 	}
 	expression = Object{"type": "string", "pattern": `\$\(`}
 )
 
 // describer follows the reader's own tags, whose "required" and "inline" no generator reads as it does.
-type describer struct{ comments map[string]string }
+type describer struct {
+	comments map[string]string
+	// nested is true inside an onlyAfter, which takes no other.
+	nested bool
+}
 
 // describe returns a type's schema. Where expressions are expanded, one can stand for any value.
 func (d describer) describe(t reflect.Type, expanded bool) Object {
@@ -88,7 +100,11 @@ func (d describer) addFields(t reflect.Type, expanded bool, properties Object, r
 		if key == "" || key == "-" {
 			continue
 		}
-		property := d.describe(field.Type, expanded)
+		inner := d
+		if inner.nested = d.nested || field.Name == "OnlyAfter"; d.nested && field.Name == "OnlyAfter" {
+			continue
+		}
+		property := inner.describe(field.Type, expanded)
 		if known := parts[t]; known != nil {
 			if part, found := known.FieldByName(field.Name); found {
 				property = d.describe(part.Type, true)
@@ -110,7 +126,7 @@ func TestSchemasAreCurrent(t *testing.T) {
 	var source jsonschema.Reflector
 	g.Expect(source.AddGoComments(reflect.TypeFor[Subject]().PkgPath(), ".")).To(Succeed())
 	for kind, fileType := range fileTypes {
-		schema := describer{source.CommentMap}.describe(fileType, false)
+		schema := describer{comments: source.CommentMap}.describe(fileType, false)
 		schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "fleetproof "+kind
 		schema["required"] = append([]string{"apiVersion", "kind"}, schema["required"].([]string)...)
 		properties := schema["properties"].(Object)

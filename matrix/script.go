@@ -234,7 +234,15 @@ func (s *Script) Bind(step Step, saved Object) (Step, error) {
 		return step, err
 	}
 	bound := Step{Name: step.Name, Clause: step.Clause, Cluster: step.Cluster, Otherwise: step.Otherwise, Position: step.Position}
-	return bound, yamlfile.Decode(step.Position.File, node, &bound)
+	if err := yamlfile.Decode(step.Position.File, node, &bound); err != nil {
+		return bound, err
+	}
+	// What checking the script filled in is not in the step's text.
+	bound.Name, bound.Clause = step.Name, step.Clause
+	for written, checked := bound.Expectation(), step.Expectation(); written != nil && checked != nil; written, checked = written.OnlyAfter, checked.OnlyAfter {
+		written.Target.Kind = cmp.Or(written.Target.Kind, checked.Target.Kind)
+	}
+	return bound, nil
 }
 
 func hasExpression(node *yaml.Node) bool {

@@ -10,8 +10,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/fleetproof/fleetproof/matrix/internal/template"
 )
 
 var effects = []Effect{HoldWatch, CutWatch, ExpireWatch, Partition, Conflict, TooManyRequests, ServerError, Timeout, LoseResponse, Crash, Pause}
@@ -24,7 +22,9 @@ type scriptCheck struct {
 	// kinds and places hold the kind and the cluster of each saved object, and faults each named fault.
 	kinds, places map[string]string
 	faults        map[string]Effect
-	errors        []error
+	// names holds those of the steps so far, and commands those of the commands in the background.
+	names, commands []string
+	errors          []error
 }
 
 // validate also fills in the kind of each target that names a saved object, and each step's cluster.
@@ -34,7 +34,7 @@ func (s *Script) validate() error {
 	for i := range s.Steps {
 		check.current = &s.Steps[i]
 		check.step(s.Steps[i])
-		s.Members = max(s.Members, MembersFor(s.Steps[i].Cluster))
+		s.Members, check.names = max(s.Members, MembersFor(s.Steps[i].Cluster)), append(check.names, s.Steps[i].Name)
 	}
 	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Checks() && step.Await == "" }) {
 		check.at = s.cell.scenario.source.at("steps")
@@ -46,7 +46,7 @@ func (s *Script) validate() error {
 func (s Step) verbs() int {
 	set := []bool{
 		s.Create != nil, s.Patch != nil, s.Delete != nil, s.Eventually != nil, s.Holds != nil, s.Never != nil, s.Settle != nil,
-		s.Converge != nil, s.Tell != nil, s.Fault != nil, s.Await != "", s.Lift != "", s.Restart != "",
+		s.Converge != nil, s.Tell != nil, s.Fault != nil, s.Await != "", s.Lift != "", s.Restart != "", s.NoWrites != nil, s.Run != nil, s.Finish != nil,
 	}
 	return len(slices.DeleteFunc(set, func(isSet bool) bool { return !isSet }))
 }
@@ -92,7 +92,11 @@ func (c *scriptCheck) step(step Step) {
 	case step.Delete != nil:
 		c.target(step.Delete, true)
 	case step.Expectation() != nil:
-		c.expectation(step)
+		c.expectation(step.Expectation(), step.Never != nil)
+	case step.NoWrites != nil:
+		c.noWrites(step.NoWrites)
+	case step.Run != nil || step.Finish != nil:
+		c.command(step)
 	case step.Tell != nil:
 		c.known("role under fakes", step.Tell.Role, sortedKeys(c.Fakes))
 	case step.Fault != nil:
@@ -157,7 +161,9 @@ func (c *scriptCheck) ownName(object Object) {
 // Concurrent reports whether the cell can run beside others.
 func (s *Script) Concurrent() bool {
 	return s.cell.Contract.Concurrent && !s.cell.Needs.Alone && !s.cell.Needs.NewClusters && len(s.cell.Measures) == 0 &&
-		!slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Fault != nil || step.Restart != "" })
+		!slices.ContainsFunc(s.Steps, func(step Step) bool {
+			return step.Fault != nil || step.Restart != "" || step.Run != nil || isMetric(step)
+		})
 }
 
 func (c *scriptCheck) target(target *Target, single bool) {
@@ -172,20 +178,6 @@ func (c *scriptCheck) target(target *Target, single bool) {
 	if single {
 		c.require(target.Name != "", "name the object, or give of")
 	}
-}
-
-func (c *scriptCheck) expectation(step Step) {
-	expectation := step.Expectation()
-	c.target(&expectation.Target, false)
-	c.require(step.Never == nil || expectation.Count == nil, "never takes no count")
-	c.require(step.Never != nil || expectation.Count != nil, "say how many objects match, with count")
-	c.require(expectation.As == "" || (expectation.Count != nil && *expectation.Count == 1 && !expectation.OrMore), "as needs count: 1, without orMore")
-	c.require(!expectation.OrMore || (expectation.Count != nil && *expectation.Count > 0), "orMore needs a count above 0, or it could never fail")
-	if expectation.Where != "" {
-		err := template.Check(expectation.Where, slices.Concat(sortedKeys(c.scope), template.RunTimeVariables, []string{"object"})...)
-		c.require(err == nil, "where: %v", err)
-	}
-	c.save(expectation.As, expectation.Target.Kind)
 }
 
 func (c *scriptCheck) fault(fault *Fault) {
@@ -203,7 +195,7 @@ func (c *scriptCheck) fault(fault *Fault) {
 		c.errors = append(c.errors, c.at.checkCluster(c.current.Cluster))
 	}
 	if fault.Verb != "" {
-		c.known("verb", fault.Verb, []string{"create", "update", "status", "delete", "read"})
+		c.known("verb", fault.Verb, faultVerbs)
 	}
 	c.require(fault.Do.OnRequest() || (fault.Verb == "" && fault.Nth == 0), "verb and nth go with a fault on a request")
 	c.require(fault.Do != Partition || fault.Kind == "", "a partition takes no kind")

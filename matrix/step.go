@@ -41,12 +41,18 @@ type Step struct {
 	Holds *Expectation `yaml:"holds"`
 	// Never requires that nothing matches from the last check until the subject has settled.
 	Never *Expectation `yaml:"never"`
+	// NoWrites requires that the subject changes nothing from an earlier step until it has settled.
+	NoWrites *NoWrites `yaml:"noWrites"`
 	// Settle waits until the subject has reacted to all that has happened.
 	Settle *struct{} `yaml:"settle"`
 	// Converge waits until the contract finds nothing left to do.
 	Converge *struct{} `yaml:"converge"`
 
 	Tell *Message `yaml:"tell"`
+	// Run runs the program of a role that is a command.
+	Run *Run `yaml:"run"`
+	// Finish waits for a command that runs in the background.
+	Finish *Finish `yaml:"finish"`
 
 	Fault *Fault `yaml:"fault"`
 	// Await waits until the named fault has met its request, and saves that request under the same name.
@@ -117,9 +123,55 @@ type Expectation struct {
 	Count *int   `yaml:"count"`
 	// OrMore makes Count the least that may match.
 	OrMore bool `yaml:"orMore"`
+	// AtMost is the most that may match. With Count it makes a range.
+	AtMost *int `yaml:"atMost"`
+	// Current requires each condition in Match, or else the status, to have observed the object's present generation.
+	Current bool `yaml:"current"`
+	// About looks at the Kubernetes Events of the object that was saved under this name.
+	About string `yaml:"about"`
+	// Metric looks at the samples of one of the subject's metrics, each of which is an object with labels and a value.
+	Metric string `yaml:"metric"`
+	// OnlyAfter, in an eventually, is what has to have been true first, since the last action.
+	OnlyAfter *Expectation `yaml:"onlyAfter"`
 	// As saves the one matching object under a name.
 	As string `yaml:"as"`
 	// After is how long the subject may rightly wait for a timer before it acts.
+	After time.Duration `yaml:"after"`
+}
+
+// EventKind is the kind that an expectation with About looks at.
+const EventKind = "Event"
+
+// NoWrites names the objects that the subject must leave alone. With no target, those are all of the contract's kinds.
+type NoWrites struct {
+	Target Target `yaml:",inline"`
+	// Since is the name of an earlier step. It defaults to the previous one.
+	Since string `yaml:"since"`
+}
+
+// Run starts a command through the tap, and waits for its end.
+type Run struct {
+	Role string `yaml:"role,required"`
+	// Args go after those in the subject's file.
+	Args []string `yaml:"args"`
+	// Background lets later steps go on while it runs. Finish then refers to it by this name, and checks how it ends.
+	Background string `yaml:"background"`
+	Ending     Ending `yaml:",inline"`
+}
+
+// Finish waits for the end of a command.
+type Finish struct {
+	Of     string `yaml:"of,required"`
+	Ending Ending `yaml:",inline"`
+}
+
+// Ending is how a command has to end.
+type Ending struct {
+	// ExitCode is a number, "nonzero" or "any". It defaults to 0.
+	ExitCode string `yaml:"exitCode"`
+	// Output is a regular expression for what it prints, on either stream.
+	Output string `yaml:"output"`
+	// After is how long it may rightly take, on top of budgets.settle.
 	After time.Duration `yaml:"after"`
 }
 
@@ -189,12 +241,22 @@ func (s Step) Acts() bool {
 	return s.Create != nil || s.Patch != nil || s.Delete != nil || s.Tell != nil
 }
 
-// Waits reports whether the step only waits and looks. Any other is an action: a write, a message, or the start or end of a fault.
+// Waits reports whether the step only waits and looks. Any other is an action: a write, a message, a command, or the start or end of a fault.
 func (s Step) Waits() bool {
-	return s.Expectation() != nil || s.Settle != nil || s.Converge != nil || s.Await != ""
+	return s.Expectation() != nil || s.NoWrites != nil || s.Finish != nil || s.Settle != nil || s.Converge != nil || s.Await != ""
 }
 
 // Checks reports whether the step can find a clause broken.
 func (s Step) Checks() bool {
-	return s.Otherwise == "" && (s.Expectation() != nil || s.Expect != "" || s.Converge != nil || s.Await != "")
+	return s.Otherwise == "" && (s.Expectation() != nil || s.NoWrites != nil || s.Ending() != nil || s.Expect != "" || s.Converge != nil || s.Await != "")
+}
+
+// Ending returns how the command that the step waits for has to end, or nil.
+func (s Step) Ending() *Ending {
+	if s.Finish != nil {
+		return &s.Finish.Ending
+	} else if s.Run != nil && s.Run.Background == "" {
+		return &s.Run.Ending
+	}
+	return nil
 }

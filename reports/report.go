@@ -95,8 +95,10 @@ type Run struct {
 	// Thorough is true when each check that something does not happen was held for at least two seconds.
 	Thorough bool `json:"thorough"`
 	// Faults is true when each behavioural cell was also rerun under faults.
-	Faults bool   `json:"faults"`
-	Filter Filter `json:"filter"`
+	Faults bool `json:"faults"`
+	// Refusals is true when those included a conflict and a server error at each write.
+	Refusals bool   `json:"refusals,omitempty"`
+	Filter   Filter `json:"filter"`
 	// Partial is true when a filter or a shard left cells out, cells were not run, or the run was for debugging. No role conforms then.
 	Partial bool `json:"partial"`
 	// Error says why the run ended early or could not start.

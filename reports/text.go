@@ -137,6 +137,10 @@ func (r *Report) summarizeRoles(text *strings.Builder) {
 			continue
 		}
 		for _, role := range contract.Roles {
+			// The other formats list every role. Here one that the run had nothing to do with would hide those that it had.
+			if role.Verdict == Untested && (!role.Real || r.Run.Partial) && len(contract.Roles) > 1 {
+				continue
+			}
 			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), r.boundedVerdict(contract, role), contract.mark())
 		}
 	}

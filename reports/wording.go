@@ -203,6 +203,9 @@ func (r Run) platform() string {
 
 func (r Run) mode() string {
 	mode := fmt.Sprintf("thorough: %t, faults: %t", r.Thorough, r.Faults)
+	if r.Refusals {
+		mode += ", refusals: true"
+	}
 	if r.RequireComplete {
 		mode += ", require-complete: true"
 	}

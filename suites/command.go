@@ -47,6 +47,7 @@ func (r Request) Command(cell string) string {
 		add("--cell", r.Filter.Cells...)
 		add("--shard", r.Filter.Shard)
 		set("--faults", r.Faults)
+		set("--refusals", r.Refusals)
 		set("--slow", r.Slow)
 		set("--require-complete", r.RequireComplete)
 		if r.Repeat > 1 {

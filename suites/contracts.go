@@ -3,6 +3,7 @@ package suites
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,16 +38,23 @@ var bundledContracts = []bundledContract{
 // Contracts returns the bundled contracts that apply by role, followed by the one in each of the folders.
 // One from a folder takes the place of a bundled one of its name.
 func Contracts(matrices ...string) ([]*framework.Contract, error) {
-	return loadContracts(bundledContracts, matrices, nil, everyContract)
+	return Request{Matrices: matrices}.contracts(bundledContracts, nil, everyContract)
 }
 
 func everyContract(*matrix.Contract) bool { return true }
 
-// loadContracts also returns the named ones. It leaves out the scenarios and the Go of each bundled contract that is not needed.
-func loadContracts(bundled []bundledContract, matrices, named []string, needed func(outline *matrix.Contract) bool) ([]*framework.Contract, error) {
+// contracts also returns the named ones. It leaves out the scenarios and the Go of each bundled contract that is not needed.
+func (r Request) contracts(bundled []bundledContract, named []string, needed func(outline *matrix.Contract) bool) ([]*framework.Contract, error) {
 	var own []*framework.Contract
-	for _, dir := range portable(matrices...) {
+	for _, dir := range portable(r.Matrices...) {
 		contract, err := readContract(dir)
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, contract)
+	}
+	for _, folder := range r.MatrixFS {
+		contract, err := readContractFS(folder)
 		if err != nil {
 			return nil, err
 		}
@@ -71,6 +79,9 @@ func loadContracts(bundled []bundledContract, matrices, named []string, needed f
 		return nil, err
 	}
 	contracts = append(contracts, own...)
+	for _, contract := range contracts {
+		addYAMLFakes(contract)
+	}
 	return contracts, matrix.CheckTogether(definitions(contracts)...)
 }
 
@@ -101,6 +112,26 @@ func readContract(dir string) (*framework.Contract, error) {
 		err = nil
 	}
 	return contract, err
+}
+
+// readContractFS is readContract for a folder that need not be on disk.
+func readContractFS(folder fs.FS) (contract *framework.Contract, err error) {
+	contract = &framework.Contract{}
+	if contract.Contract, err = matrix.ReadContractFS(folder, "."); err != nil {
+		return nil, err
+	}
+	if _, err := fs.Stat(folder, "crds"); errors.Is(err, fs.ErrNotExist) {
+		return contract, nil
+	}
+	// kustomize reads only from a disk, and may refer to folders beside crds.
+	dir, err := os.MkdirTemp("", "fleetproof-contract-")
+	if err != nil {
+		return nil, err
+	}
+	if err = os.CopyFS(dir, folder); err == nil {
+		contract.CRDs, err = framework.ReadCRDs(filepath.Join(dir, "crds"))
+	}
+	return contract, errors.Join(err, os.RemoveAll(dir))
 }
 
 func definitions(contracts []*framework.Contract) []*matrix.Contract {

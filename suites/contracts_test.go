@@ -60,9 +60,9 @@ func TestARunLoadsOnlyTheContractsThatItNeeds(t *testing.T) {
 func TestALaterBundledContractExistsOnlyWhenNamed(t *testing.T) {
 	g, bundled := NewWithT(t), slices.Clone(bundledContracts[1:3])
 	bundled[1].byRole = false
-	contracts, err := loadContracts(bundled, nil, nil, everyContract)
+	contracts, err := Request{}.contracts(bundled, nil, everyContract)
 	g.Expect(contracts, err).To(HaveExactElements(HaveField("Contract.Name", "namespace")))
-	contracts, err = loadContracts(bundled, nil, []string{"work"}, everyContract)
+	contracts, err = Request{}.contracts(bundled, []string{"work"}, everyContract)
 	g.Expect(withScenarios(contracts), err).To(Equal([]string{"namespace", "work"}))
 	g.Expect(slices.DeleteFunc(slices.Clone(bundledContracts), func(b bundledContract) bool { return !b.byRole })).To(HaveLen(5))
 }

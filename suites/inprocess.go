@@ -2,9 +2,13 @@ package suites
 
 import (
 	"encoding/json"
+	"flag"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -13,6 +17,7 @@ import (
 
 // Verify runs the cells of one role against a controller in this process, fails the test
 // unless the run would exit 0, and returns the report. The request may be the zero value.
+// With a *testing.T, each cell is a subtest, and a run in which go test leaves some out is partial.
 //
 // If the request names a subject file, that supplies settings, CRDs and known gaps, and
 // the controller takes the place of the process that plays the role.
@@ -26,13 +31,26 @@ func Verify(t testing.TB, role string, controller framework.Controller, request 
 		if err != nil {
 			return nil, err
 		}
-		options.Command = func(string) string { return "go test -run " + strings.SplitN(t.Name(), "/", 2)[0] }
+		options.Command = func(cell string) string {
+			// A cell that the sweep derives runs as part of its origin's subtest.
+			cell, _, _ = strings.Cut(cell, "+")
+			var levels []string
+			for level := range strings.SplitSeq(strings.TrimSuffix(t.Name()+"/"+cell, "/"), "/") {
+				levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")
+			}
+			return shellescape.QuoteCommand([]string{"go", "test", "-run", strings.Join(levels, "/")})
+		}
 		return framework.NewPlan(options)
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	report := plan.Run(t.Context(), max(request.Parallel, 1), func(result reports.Result) { t.Log(result.Line()) })
+	var report *reports.Report
+	if parent, isTest := t.(*testing.T); isTest {
+		report = runSubtests(parent, plan, max(request.Parallel, 1))
+	} else {
+		report = plan.Run(t.Context(), max(request.Parallel, 1), func(result reports.Result) { t.Log(result.Line()) })
+	}
 	if request.Out != "" {
 		if err := report.Write(request.Out); err != nil {
 			t.Error(err)
@@ -40,6 +58,41 @@ func Verify(t testing.TB, role string, controller framework.Controller, request 
 	}
 	if report.ExitCode() != reports.ExitOK {
 		t.Error(report.Summary())
+	}
+	return report
+}
+
+// runSubtests runs only the cells whose subtests go test chooses. It says so only as it starts each, so then they run one at a time.
+func runSubtests(t *testing.T, plan *framework.Plan, workers int) *reports.Report {
+	t.Helper()
+	pool := plan.Start(t.Context(), workers, nil)
+	onDemand := strings.Contains(flag.Lookup("test.run").Value.String(), "/") || flag.Lookup("test.skip").Value.String() != ""
+	if !onDemand {
+		pool.Add(plan.Batches()...)
+	}
+	var chosen []string
+	for _, c := range plan.Cases {
+		t.Run(c.ID, func(t *testing.T) {
+			if chosen = append(chosen, c.ID); onDemand {
+				pool.Add([]*framework.Case{c})
+			}
+			switch result, err := pool.Await(c); {
+			case err != nil:
+				t.Error(reports.Printable(plan.Scrub(err.Error())))
+			case result.Outcome == reports.Unsupported:
+				t.Skip(reports.Printable(result.Message))
+			case result.Outcome != reports.Passed && result.Outcome != reports.KnownGap:
+				t.Errorf("%s %s", result.Outcome, result.Explain())
+			}
+		})
+	}
+	report := pool.Finish()
+	if onDemand && len(chosen) < len(plan.Cases) {
+		report.Run.Filter.Cells = chosen
+		report.Results = slices.DeleteFunc(report.Results, func(result reports.Result) bool {
+			return result.Outcome == reports.NotRun && !slices.Contains(chosen, result.ID)
+		})
+		report.Summarize()
 	}
 	return report
 }

@@ -2,8 +2,10 @@ package suites
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -29,13 +31,13 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		file, _ := matrix.ReadFile(path)
 		named = append(named, subjectFile{File: file}.outline().Contracts...)
 	}
-	contracts, err := loadContracts(bundledContracts, folders, named, everyContract)
+	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, everyContract)
 	if err != nil {
 		return nil, err
 	}
 	var faults []error
 	for _, contract := range contracts[len(contracts)-len(folders):] {
-		faults, warnings = append(faults, lintCells(contract.Scenarios, contracts)), append(warnings, framework.Warnings(contract)...)
+		faults, warnings = append(faults, lintCells(contract.Scenarios, contracts), lintMoves(contract)), append(warnings, framework.Warnings(contract)...)
 	}
 	var subjects []matrix.File
 	for _, path := range slices.DeleteFunc(slices.Clone(paths), isFolder) {
@@ -66,6 +68,41 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		faults = append(faults, err)
 	}
 	return warnings, errors.Join(faults...)
+}
+
+// lintMoves puts each of exploration's moves in a scenario, after those that name the faults which it may lift.
+func lintMoves(contract *framework.Contract) error {
+	for _, role := range contract.Roles {
+		start, moves, err := contract.Moves(role.Name)
+		if err != nil {
+			return err
+		} else if len(moves) == 0 {
+			continue
+		}
+		const atOnce = 2000
+		for some := range slices.Chunk(moves, atOnce) {
+			named := slices.DeleteFunc(slices.Clone(moves), func(move matrix.Move) bool { return move.Fault == nil })
+			file, cell, err := contract.Write(matrix.Draft{Name: "moves", Title: "Every move", Role: role.Name, Moves: slices.Concat(start, named, some)})
+			if err == nil {
+				err = framework.LintCell(contract, cell)
+			}
+			if err != nil {
+				return contract.At("exploration", role.Name).Errorf("%s", inMoves(file, err))
+			}
+		}
+	}
+	return nil
+}
+
+// inMoves gives the first fault in a scenario that was made of moves, with the move in place of a line that nobody can open.
+func inMoves(file matrix.File, err error) string {
+	message, _, _ := strings.Cut(err.Error(), "\n")
+	var line int
+	if _, err := fmt.Sscanf(message, file.Name+":%d:", &line); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
+		return fmt.Sprintf("%s, in the move %s", message, strings.TrimLeft(strings.Split(string(file.Text), "\n")[line-1], " -"))
+	}
+	return message
 }
 
 func lintTopology(file matrix.File) error {

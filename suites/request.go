@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime"
 	"slices"
 
@@ -31,6 +32,8 @@ type Request struct {
 	CRDs string
 	// Matrices are folders that each hold a contract of your own.
 	Matrices []string
+	// MatrixFS holds more such folders, as from go:embed. Each has contract.yaml at its root.
+	MatrixFS []fs.FS
 	Filter   reports.Filter
 
 	// Backend is envtest, kind or existing.
@@ -44,11 +47,11 @@ type Request struct {
 	Parallel int
 
 	// These are as in framework.Options.
-	Thorough, Faults, Slow, RequireComplete bool
-	MaxClusters                             *int
-	Repeat                                  int
-	Shuffle                                 uint64
-	Debugger                                *framework.Debugger
+	Thorough, Faults, Refusals, Slow, RequireComplete bool
+	MaxClusters                                       *int
+	Repeat                                            int
+	Shuffle                                           uint64
+	Debugger                                          *framework.Debugger
 
 	// Out is the folder for results. Empty keeps nothing.
 	Out string
@@ -67,17 +70,20 @@ func (r Request) Options() (framework.Options, error) {
 
 func (r Request) options(file subjectFile, needs func(*matrix.Subject, *matrix.Contract) bool) (options framework.Options, err error) {
 	options = framework.Options{
-		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
+		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Refusals: r.Refusals, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
 		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Progress: r.Progress, Command: r.Command,
 	}
 	if r.Parallel < 0 || r.Repeat < 0 || (r.MaxClusters != nil && *r.MaxClusters < 0) {
 		return options, errors.New("--parallel, --repeat and --max-clusters cannot be negative")
 	}
+	if r.Refusals && !r.Faults {
+		return options, errors.New("--refusals goes with --faults")
+	}
 	if r.Parallel > 1 && (r.Debugger != nil || r.Backend == backendExisting) {
 		return options, errors.New("--parallel goes with neither --debug, --attach nor --backend existing, which have one hub")
 	}
 	outline := file.outline()
-	options.Contracts, err = loadContracts(bundledContracts, r.Matrices, outline.Contracts, func(contract *matrix.Contract) bool { return needs(outline, contract) })
+	options.Contracts, err = r.contracts(bundledContracts, outline.Contracts, func(contract *matrix.Contract) bool { return needs(outline, contract) })
 	if err != nil {
 		return options, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/fleetproof/fleetproof/framework"
-	"github.com/fleetproof/fleetproof/internal/fakecmd"
 	"github.com/fleetproof/fleetproof/internal/process"
 	"github.com/fleetproof/fleetproof/reports"
 	"github.com/fleetproof/fleetproof/suites"
@@ -34,7 +33,7 @@ func run() int {
 		SilenceErrors:     true,
 		PersistentPreRunE: refuseEmptyFlags,
 	}
-	root.AddCommand(verifyCommand(), exploreCommand(), listCommand(), lintCommand(), reportCommand(), fakecmd.New(nil),
+	root.AddCommand(verifyCommand(), exploreCommand(), mutateCommand(), listCommand(), lintCommand(), reportCommand(), fakeCommand(),
 		initCommand(), upCommand(), downCommand(), versionCommand())
 	ctx, stop := process.Interruptible(context.Background())
 	defer stop()

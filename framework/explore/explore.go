@@ -122,7 +122,8 @@ func (e *explorer) say(format string, arguments ...any) {
 func (e *explorer) fields() ([]field, error) {
 	var fields []field
 	for _, contract := range e.Run.Contracts {
-		if chosen := e.Run.Filter.Contracts; contract.Provisional || (len(chosen) > 0 && !slices.Contains(chosen, contract.Name)) {
+		applies := len(e.Run.Subject.Contracts) == 0 || slices.Contains(e.Run.Subject.Contracts, contract.Name)
+		if chosen := e.Run.Filter.Contracts; contract.Provisional || !applies || (len(chosen) > 0 && !slices.Contains(chosen, contract.Name)) {
 			continue
 		}
 		for _, role := range contract.Roles {

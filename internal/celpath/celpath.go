@@ -28,7 +28,7 @@ type Use struct {
 
 var (
 	environment = sync.OnceValues(func() (*cel.Env, error) {
-		return cel.NewEnv(cel.OptionalTypes(), ext.Lists(), ext.TwoVarComprehensions())
+		return cel.NewEnv(cel.OptionalTypes(), ext.Lists(), ext.TwoVarComprehensions(), ext.Bindings())
 	})
 	parsed sync.Map
 )

@@ -55,6 +55,19 @@ func New(interpose Interpose) *cobra.Command {
 	return command
 }
 
+// Start runs a fake until the context ends.
+type Start func(context.Context, *rest.Config) (fakes.Fake, error)
+
+// Custom returns a subcommand with the flags that every fake has, for one that this package cannot know.
+func Custom(name, short string, bind func(*pflag.FlagSet) Start) *cobra.Command {
+	return roleCommand(name, short, func(flags *pflag.FlagSet) starter {
+		start := bind(flags)
+		return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
+			return start(ctx, config)
+		}
+	}, nil)
+}
+
 func roleCommand(name, short string, bind func(*pflag.FlagSet) starter, interpose Interpose) *cobra.Command {
 	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
 	start := bind(command.Flags())

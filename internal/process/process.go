@@ -100,6 +100,15 @@ func (p *Process) Exit() string {
 	}
 }
 
+// ExitCode is that of a program which has ended. As in a shell, it is 128 and the signal's number for one that was killed.
+func (p *Process) ExitCode() int {
+	<-p.done
+	if status, known := p.cmd.ProcessState.Sys().(syscall.WaitStatus); known && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return p.cmd.ProcessState.ExitCode()
+}
+
 // Stop sends SIGTERM, and after grace kills the whole process group. With no grace it only kills.
 // It reports whether the program outlasted its grace.
 func (p *Process) Stop(grace time.Duration) (outlasted bool) {

@@ -2,6 +2,7 @@ package actor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -30,7 +31,11 @@ func (s *Set) Snapshot() settle.Snapshot {
 		snapshot.Actors = append(snapshot.Actors, settle.Actor{Name: fake.links[0].Name, Fake: true, Links: activities(fake.links)})
 	}
 	for _, p := range s.running() {
-		snapshot.Actors = append(snapshot.Actors, settle.Actor{Name: p.spec.Name, HasMetrics: p.Metrics != "", Links: activities(p.links), Unwatched: p.unwatched(s.current)})
+		if !p.isCommand || p.ended() == "" {
+			snapshot.Actors = append(snapshot.Actors, settle.Actor{
+				Name: p.spec.Name, HasMetrics: p.showsQueues.Load(), IsCommand: p.isCommand, Links: activities(p.links), Unwatched: p.unwatched(s.current),
+			})
+		}
 	}
 	return snapshot
 }
@@ -43,10 +48,10 @@ func (s *Set) Busy(ctx context.Context) string {
 		}
 	}
 	for _, p := range s.running() {
-		if p.Metrics == "" || p.links.stalled() {
+		if p.Metrics == "" || p.isCommand || p.links.stalled() {
 			continue
 		}
-		if line, err := p.queued(ctx); err != nil {
+		if line, err := p.queued(ctx); err != nil && (p.showsQueues.Load() || !errors.Is(err, errNoQueues)) {
 			return fmt.Sprintf("the metrics of %s cannot be read: %v", p.spec.Name, err)
 		} else if line != "" {
 			return fmt.Sprintf("%s reports %s", p.spec.Name, line)

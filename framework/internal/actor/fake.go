@@ -88,8 +88,19 @@ func (s *Set) stopFakes(chosen func(*runningFake) bool) {
 	s.fakes = slices.DeleteFunc(s.fakes, func(fake *runningFake) bool { return slices.Contains(leaving, fake) })
 }
 
-// StopFakes also removes the clusters that they have built.
+// fakeError returns that of a fake whose own rules have failed. What it then left undone is not the subject's fault.
+func (s *Set) fakeError() error {
+	for _, running := range s.fakesRunning() {
+		if fake, canFail := running.Fake.(interface{ Err() error }); canFail && fake.Err() != nil {
+			return fmt.Errorf("the fake %s failed %w", running.role, fake.Err())
+		}
+	}
+	return nil
+}
+
+// StopFakes also removes the clusters that they have built, and ends the commands that steps have started.
 func (s *Set) StopFakes() (err error) {
+	err = s.stop(0, func(p *program) bool { return p.isCommand })
 	s.stopFakes(func(*runningFake) bool { return true })
 	for _, cluster := range s.bed.All() {
 		if cluster.Built() {

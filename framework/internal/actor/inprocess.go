@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -26,7 +27,9 @@ func runInProcess(ctx context.Context, controller subject.Controller, config *re
 				_, _ = fmt.Fprintf(log, "panic: %v\n%s", cause, debug.Stack())
 			}
 		}()
-		exit = fmt.Sprintf("it returned %v", controller(ctx, config))
+		if exit = fmt.Sprintf("it returned %v", controller(ctx, config)); strings.Contains(exit, "Controller names must be unique") {
+			exit += "; the function is called again for each restart, so give the manager Options{Controller: config.Controller{SkipNameValidation: ptr.To(true)}}"
+		}
 	}()
 	return handle{
 		ended: func() string {

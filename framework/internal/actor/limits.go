@@ -138,10 +138,23 @@ func (s *Set) ClustersTaken() int {
 	return l.allowed
 }
 
-// BeginTeardown lets a subject that was stopped start again, to release its finalizers.
+// BeginTeardown lets a subject that was stopped, or that had a mutant, start again, to release its finalizers.
 func (s *Set) BeginTeardown() {
 	l := s.limits.Load()
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.tearingDown = true
+	l.mu.Unlock()
+	// A process under a mutant has a false picture of the cluster. Its successor gets none, and can clean up.
+	for _, p := range s.running() {
+		if s.current.MutantOf(p.spec) != nil && p.exit() == "" {
+			p.crash()
+		}
+	}
+}
+
+func (s *Set) tearingDown() bool {
+	l := s.limits.Load()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.tearingDown
 }

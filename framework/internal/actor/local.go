@@ -37,6 +37,7 @@ func (s *Set) runLocally(ctx context.Context, p *program) (handle, error) {
 		if p.Invocation, err = subject.Resolve(s.current.Plan.Subject, p.spec, v); err != nil {
 			return process.Command{}, err
 		}
+		p.Command = append(p.Command, p.arguments...)
 		own := slices.Concat(ownEnvironment(v.Harness["cluster.kubeconfig"]), p.Env)
 		if debug.Attaches(debugger, p.spec.Name, s.current.Plan.Subject.Dir, own, p.Command) {
 			// It only keeps the folder with the credentials.
@@ -49,7 +50,7 @@ func (s *Set) runLocally(ctx context.Context, p *program) (handle, error) {
 	if err != nil {
 		return handle{}, err
 	}
-	return handle{ended: running.Exit, cpu: running.CPU, end: func(grace time.Duration) error {
+	return handle{ended: running.Exit, cpu: running.CPU, exitCode: running.ExitCode, end: func(grace time.Duration) error {
 		if running.Stop(grace) {
 			s.current.Plan.Observed.Remark(fmt.Sprintf("Process %s did not exit within %s of SIGTERM, and was killed.", p.spec.Name, grace))
 		}

@@ -15,7 +15,7 @@ func (s *Set) newCluster(ctx context.Context, name string) (remove func() error,
 		// The fake would only try again, and the cell would run out of time without saying why.
 		if err != nil && ctx.Err() == nil {
 			cause := fmt.Errorf("bring up cluster %s: %w", name, err)
-			s.unbuilt.CompareAndSwap(nil, &cause)
+			s.broken.CompareAndSwap(nil, &cause)
 		}
 	}()
 	if err := s.limits.Load().addNewCluster(); err != nil {

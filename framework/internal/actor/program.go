@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
@@ -34,6 +35,11 @@ type program struct {
 	// links is empty for a program that bypasses the tap.
 	links links
 	log   *process.Log
+	// isCommand is true for a program that a step runs to its end, with further arguments.
+	isCommand bool
+	arguments []string
+	// showsQueues is true once its metrics have had those of work queues.
+	showsQueues atomic.Bool
 
 	subject.Invocation
 	handle
@@ -55,14 +61,15 @@ type handle struct {
 	logs func() string
 	// blind says why the last calls of ended and logs could not see, where that can happen.
 	blind func() error
-	// cpu is set for a process on this machine.
-	cpu func() time.Duration
-	end func(grace time.Duration) error
+	// cpu and exitCode are set for a process on this machine.
+	exitCode func() int
+	cpu      func() time.Duration
+	end      func(grace time.Duration) error
 }
 
 // launch starts a program and adds it to the set. The log may be that of an earlier one of the same cell, or nil.
-func (s *Set) launch(ctx context.Context, spec *matrix.Process, home *testbed.Cluster, log *process.Log) (_ *program, err error) {
-	p := &program{spec: spec, key: s.current.ProcessKey(spec), home: home, log: log}
+func (s *Set) launch(ctx context.Context, spec *matrix.Process, home *testbed.Cluster, log *process.Log, arguments ...string) (_ *program, err error) {
+	p := &program{spec: spec, key: s.current.ProcessKey(spec), home: home, log: log, arguments: arguments, isCommand: contract.IsCommand(s.current.Contract, spec)}
 	if log == nil {
 		p.log = &process.Log{}
 	}
@@ -109,6 +116,9 @@ func (s *Set) supervise(link *tap.Actor, spec *matrix.Process) {
 	if note(nil, nil); spec.ServiceAccount != "" {
 		link.ServiceAccount, link.Forbidden = spec.ServiceAccount, func(request string) { note([]string{request}, nil) }
 	}
+	if mutant := s.current.MutantOf(spec); mutant != nil && !s.tearingDown() {
+		link.Mutant = s.mutant(mutant)
+	}
 	link.Admit = func(request record.Request) string { return s.limits.Load().admit(request) }
 	track := link.Wrote
 	link.Wrote = func(request record.Request) {
@@ -147,7 +157,7 @@ func (p *program) crash() {
 
 // exit says how the program ended by itself, and is empty if it has not.
 func (p *program) exit() string {
-	if exit := p.ended(); !p.crashed.Load() && !p.stopped.Load() {
+	if exit := p.ended(); !p.crashed.Load() && !p.stopped.Load() && !p.isCommand {
 		return exit
 	}
 	return ""
@@ -211,7 +221,7 @@ func (p *program) lacks(ctx context.Context, c *plan.Case) (string, error) {
 		}
 	}
 	if p.Metrics != "" {
-		if _, err := p.queued(ctx); err != nil {
+		if _, err := p.queued(ctx); err != nil && (!errors.Is(err, errNoQueues) || !c.Plan.ReadsMetrics()) {
 			lacking = append(lacking, fmt.Sprintf("has no usable metrics (%v)", err))
 		}
 	}
@@ -224,7 +234,7 @@ func (p *program) lacks(ctx context.Context, c *plan.Case) (string, error) {
 // unwatched returns each kind that the program has to follow and does not watch, with when its last lists began.
 func (p *program) unwatched(c *plan.Case) map[string][]time.Time {
 	unwatched := map[string][]time.Time{}
-	if len(p.links) == 0 {
+	if len(p.links) == 0 || p.isCommand {
 		return unwatched
 	}
 	for _, role := range p.spec.Roles {

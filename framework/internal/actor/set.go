@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/testbed"
@@ -26,9 +27,9 @@ type Set struct {
 	bed *testbed.Bed
 	// current is the first case of the batch under way. The others agree with it on all actors.
 	current *plan.Case
-	// unbuilt says why a cluster that a fake asked for could not be brought up.
-	unbuilt atomic.Pointer[error]
-	limits  atomic.Pointer[limits]
+	// broken says why a cluster that a fake asked for could not be brought up, or a mutant could not be applied.
+	broken atomic.Pointer[error]
+	limits atomic.Pointer[limits]
 
 	// mu guards what follows, because a fake may bring up a cluster at any time.
 	mu       sync.Mutex
@@ -54,7 +55,7 @@ func (s *Set) Start(ctx context.Context, cases []*plan.Case) (*process.Log, erro
 	c := cases[0]
 	s.current, s.restarts = c, nil
 	s.limits.Store(newLimits(s.bed, cases))
-	s.unbuilt.Store(nil)
+	s.broken.Store(nil)
 	started, err := s.startOn(ctx, func(runsOn string) (homes []*testbed.Cluster) {
 		for _, place := range c.Homes(runsOn) {
 			homes = append(homes, s.bed.Cluster(place))
@@ -71,7 +72,7 @@ func (s *Set) Start(ctx context.Context, cases []*plan.Case) (*process.Log, erro
 func (s *Set) startOn(ctx context.Context, homes func(runsOn string) []*testbed.Cluster) (started []*program, err error) {
 	for _, spec := range s.current.Processes {
 		for _, home := range homes(spec.ClusterIn(s.current.Contract.Contract)) {
-			if slices.ContainsFunc(s.running(), func(p *program) bool { return p.spec == spec && p.home == home }) {
+			if contract.IsCommand(s.current.Contract, spec) || slices.ContainsFunc(s.running(), func(p *program) bool { return p.spec == spec && p.home == home }) {
 				continue
 			}
 			p, err := s.launch(ctx, spec, home, nil)
@@ -103,8 +104,11 @@ func (s *Set) Crash(spec *matrix.Process) {
 
 // RestartCrashed is called by every wait. It starts again what a fault has killed, and ends the wait if anything else has died.
 func (s *Set) RestartCrashed(ctx context.Context) (restarted bool, err error) {
-	if cause := s.unbuilt.Swap(nil); cause != nil {
+	if cause := s.broken.Swap(nil); cause != nil {
 		return false, *cause
+	}
+	if err := s.fakeError(); err != nil {
+		return false, err
 	}
 	if err := s.Exceeded(); err != nil {
 		// The tap can refuse its requests, but not what it asks of a cloud.
@@ -124,7 +128,7 @@ func (s *Set) RestartCrashed(ctx context.Context) (restarted bool, err error) {
 		if p.exit() != "" {
 			return restarted, ErrSubjectEnded
 		}
-		if p.crashed.Load() {
+		if p.crashed.Load() && !p.isCommand {
 			if err := s.restart(ctx, p); err != nil {
 				return restarted, err
 			}

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
@@ -46,7 +49,7 @@ func NewExpectation(c *matrix.Contract, schemas contract.Schemas, script *matrix
 	}
 	e.Target, e.uid = Resolve(c, e.Target, step.Saved)
 	if len(e.Match) > 0 {
-		e.want, e.matcher = contract.AsStored(c, schemas, e.Target.Kind, e.Match), match.Matcher{Schema: schemas(e.Target.Kind), Forbids: e.count() == 0}
+		e.want, e.matcher = contract.AsStored(c, schemas, e.Target.Kind, e.Match), match.Matcher{Schema: schemas(e.Target.Kind), Forbids: e.least() == 0}
 	}
 	return e
 }
@@ -75,12 +78,22 @@ func (e *Expectation) Seek(versions []history.Version, truth bool) (bool, error)
 		if found := (e.Shortfall() == 0) == truth; err != nil || found || e.next == len(versions) {
 			return found, err
 		}
-		e.apply(versions[e.next])
-		e.At, e.next = versions[e.next].Revision, e.next+1
+		// The samples of one reading of a metric share a revision.
+		for e.At = versions[e.next].Revision; e.next < len(versions) && versions[e.next].Revision == e.At; e.next++ {
+			e.apply(versions[e.next])
+		}
 	}
 }
 
-func (e *Expectation) count() int { return *cmp.Or(e.Count, new(int)) }
+// least and most bound how many objects may match.
+func (e *Expectation) least() int { return ptr.Deref(e.Count, 0) }
+
+func (e *Expectation) most() int {
+	if e.OrMore {
+		return math.MaxInt
+	}
+	return ptr.Deref(e.AtMost, e.least())
+}
 
 func (e *Expectation) apply(version history.Version) {
 	target, object := e.Target, version.Object
@@ -88,6 +101,11 @@ func (e *Expectation) apply(version history.Version) {
 	delete(e.matching, object.GetUID())
 	delete(e.misses, object.GetUID())
 	named := cmp.Or(target.Name, object.GetName()) == object.GetName() && cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace()
+	if e.About != "" {
+		about, _, _ := unstructured.NestedString(object.Object, "involvedObject", "uid")
+		saved, _ := e.step.Saved[e.About].(matrix.Object)
+		named = about == string((&unstructured.Unstructured{Object: saved}).GetUID())
+	}
 	if named && cmp.Or(e.uid, object.GetUID()) == object.GetUID() && version.Change != history.Removed {
 		e.untested[object.GetUID()] = version
 	}
@@ -98,6 +116,9 @@ func (e *Expectation) test() error {
 	for uid, version := range e.untested {
 		object := version.Object
 		miss := e.matcher.Mismatch(e.want, object.Object)
+		if miss == "" && e.Current {
+			miss = staleness(e.want, object)
+		}
 		if miss == "" && e.Where != "" {
 			// To the condition, now is when the step first had this version before it.
 			now := slices.MaxFunc([]time.Time{e.step.Began.At, version.At}, time.Time.Compare)
@@ -120,11 +141,7 @@ func (e *Expectation) test() error {
 
 // Shortfall is how many objects have yet to start matching, or to stop.
 func (e *Expectation) Shortfall() int {
-	missing := e.count() - len(e.matching)
-	if e.OrMore {
-		return max(missing, 0)
-	}
-	return max(missing, -missing)
+	return max(e.least()-len(e.matching), len(e.matching)-e.most(), 0)
 }
 
 // Save keeps the one object that matches, if the expectation asks for that.
@@ -138,10 +155,19 @@ func (e *Expectation) Save(saved matrix.Object) {
 
 // Expected puts the expectation in words, after a phrase such as "eventually".
 func (e *Expectation) Expected(when string) string {
-	if e.OrMore {
-		when += " at least"
+	count := strconv.Itoa(e.least())
+	switch {
+	case e.OrMore:
+		count = "at least " + count
+	case e.AtMost != nil && e.Count != nil:
+		count += fmt.Sprint(" to ", *e.AtMost)
+	case e.AtMost != nil:
+		count = fmt.Sprint("at most ", *e.AtMost)
 	}
-	text := fmt.Sprintf("%s %d %s", when, e.count(), e.Target.Kind)
+	text := fmt.Sprintf("%s %s %s", when, count, cmp.Or(e.Target.Kind, "samples of "+e.Metric))
+	if e.About != "" {
+		text += " about " + e.About
+	}
 	if name := strings.Trim(e.Target.Namespace+"/"+e.Target.Name, "/"); name != "" {
 		text += " " + name
 	}
@@ -150,6 +176,9 @@ func (e *Expectation) Expected(when string) string {
 	}
 	if len(e.Match) > 0 {
 		text += " with " + match.Show(e.Match)
+	}
+	if e.Current {
+		text += " at its current generation"
 	}
 	if e.Where != "" {
 		text += " where " + strings.Join(strings.Fields(e.Where), " ")
@@ -161,7 +190,7 @@ func (e *Expectation) Expected(when string) string {
 func (e *Expectation) Seen() string {
 	const maxListed = 5
 	var lines []string
-	if len(e.matching) > e.count() {
+	if len(e.matching) > e.most() {
 		for _, object := range e.matching {
 			lines = append(lines, history.Describe(object))
 		}

@@ -27,7 +27,7 @@ func Ownership(c *matrix.Contract) Invariant {
 		for n, cluster := range in.Record.Clusters {
 			authors := record.Authors{}
 			for _, version := range cluster.AllVersions() {
-				if clause, rights := rightsOf(c, in.Record.Actors[version.Author], version.Kind); clause != "" {
+				if clause, rights := rightsOf(c, in.Record.Actors[version.Author], version.Kind); clause != "" && !c.Kind(version.Kind).Implicit {
 					if in.IsSubject(version.Author) {
 						coverage.Writes++
 					}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -13,6 +14,9 @@ import (
 
 // Rule judges a contract's CEL rule over each write that the clause's role makes.
 func Rule(c *matrix.Contract, rule matrix.Invariant) Invariant {
+	if rule.After == matrix.AfterRest {
+		return atRest(c, rule)
+	}
 	return Invariant{rule.Name, rule.Expected, []string{rule.Clause}, func(in Input, report func(Breach) bool) (coverage Coverage) {
 		for n := range in.Record.Clusters {
 			r := ruleRun{Invariant: rule, in: in, state: newState(), cluster: n, whenReads: kindsRead(c, rule.When), ruleReads: kindsRead(c, rule.Rule)}
@@ -33,6 +37,8 @@ type ruleRun struct {
 	// state is what the cell's versions so far have left, and applied how many those are.
 	state   state
 	applied int
+	// written is the version to lay over that state, for a rule about what a write leaves.
+	written *history.Version
 }
 
 // judge returns false if judging is to stop.
@@ -42,9 +48,10 @@ func (r *ruleRun) judge(role string, coverage *Coverage, report func(Breach) boo
 		for ; r.applied < len(own) && own[r.applied].Revision < version.Revision; r.applied++ {
 			r.state.apply(own[r.applied])
 		}
+		concerned := cmp.Or(r.Kind, version.Kind) == version.Kind
 		// A rule that is just false forbids whatever its when describes. That no write met it is then the very promise.
-		coverage.Exercised = coverage.Exercised || (version.Kind == r.Kind && strings.TrimSpace(r.Rule) == "false")
-		if version.Kind != r.Kind || !r.in.History.Plays(version.Author, role) {
+		coverage.Exercised = coverage.Exercised || (concerned && strings.TrimSpace(r.Rule) == "false")
+		if !concerned || !r.in.History.Plays(version.Author, role) {
 			continue
 		}
 		applies, kept, err := r.test(version)
@@ -72,6 +79,15 @@ func (r *ruleRun) test(version history.Version) (applies, kept bool, err error) 
 	if version.Previous != nil {
 		write.OldObject = version.Previous.Object
 	}
+	if r.written = nil; r.After == matrix.AfterWrite {
+		// Without a when, only the write that takes the state from keeping the rule to breaking it is to blame.
+		if r.When == "" {
+			if held, err := r.Holds(r.seeing(write, r.ruleReads)); !held && err == nil {
+				return false, true, nil
+			}
+		}
+		r.written = &version
+	}
 	if applies, err = r.Applies(r.seeing(write, r.whenReads)); !applies {
 		return false, true, err
 	}
@@ -88,6 +104,10 @@ func (r *ruleRun) test(version history.Version) (applies, kept bool, err error) 
 }
 
 func (r *ruleRun) seeing(write matrix.Write, kinds []string) matrix.Write {
+	if v := r.written; v != nil && slices.Contains(kinds, v.Kind) {
+		defer r.state.restore(*v)()
+		r.state.apply(*v)
+	}
 	write.Objects = map[string][]matrix.Object{}
 	for _, kind := range kinds {
 		write.Objects[kind] = r.state.objects(kind)

@@ -43,6 +43,15 @@ func (s state) apply(version history.Version) {
 
 func (s state) undo(version history.Version) { s.set(version, version.Previous) }
 
+// restore returns a function that puts a version's object back as it is now.
+func (s state) restore(version history.Version) func() {
+	var now *unstructured.Unstructured
+	if fields := s.live[version.Kind][version.Name()]; fields != nil {
+		now = &unstructured.Unstructured{Object: fields}
+	}
+	return func() { s.set(version, now) }
+}
+
 // objects returns those of a kind in order of name.
 func (s state) objects(kind string) []matrix.Object {
 	if s.lists[kind] == nil {

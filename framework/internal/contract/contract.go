@@ -2,7 +2,9 @@
 package contract
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -91,6 +93,8 @@ type Command func(context.Context, fakes.Fake) error
 const (
 	OwnFields = "own-fields"
 	StaysUp   = "stays-up"
+	// Converges is the check that a step converge fails.
+	Converges = "converges"
 )
 
 // DescribeInvariants returns those that are judged in every cell. Like the other functions
@@ -118,10 +122,15 @@ func InvariantNames(c *Contract) (names []string) {
 	for _, invariant := range DescribeInvariants(c) {
 		names = append(names, invariant.Name)
 	}
-	if c.Convergence.Name != "" {
-		names = append(names, c.Convergence.Name)
+	if HasConvergence(c) {
+		names = append(names, cmp.Or(c.Convergence.Name, Converges))
 	}
 	return names
+}
+
+// HasConvergence reports whether the contract says what it is to converge, in Go or in YAML.
+func HasConvergence(c *Contract) bool {
+	return c.Convergence.Judge != nil || len(c.ConvergenceRules) > 0
 }
 
 // Complete returns a copy of an object with what the contract knows about its kind filled in.
@@ -143,4 +152,9 @@ func Complete(c *Contract, fields matrix.Object) *unstructured.Unstructured {
 // DescribeGap returns a gap as a report gives it.
 func DescribeGap(gap matrix.Gap) reports.Gap {
 	return reports.Gap{ID: gap.ID, Reason: gap.Reason, Link: gap.Link}
+}
+
+// IsCommand reports whether steps run a process in a contract's cells, which then does not start with them.
+func IsCommand(c *Contract, process *matrix.Process) bool {
+	return slices.ContainsFunc(process.Roles, func(role string) bool { return c.Role(role).Command })
 }

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,12 +49,52 @@ func CheckFields(c *Contract, schemas Schemas) error {
 			}
 		}
 	}
-	for i, rule := range c.Contract.Invariants {
-		variables := map[string]string{"object": rule.Kind, "oldObject": rule.Kind}
-		report(checkExpression(rule.When, variables, schemas), "invariants", strconv.Itoa(i), "when")
-		report(checkExpression(rule.Rule, variables, schemas), "invariants", strconv.Itoa(i), "rule")
+	for key, rules := range map[string][]matrix.Invariant{"invariants": c.Contract.Invariants, "convergence": c.ConvergenceRules} {
+		for i, rule := range rules {
+			variables := map[string]string{"object": rule.Kind, "oldObject": rule.Kind}
+			report(checkExpression(rule.When, variables, schemas), key, strconv.Itoa(i), "when")
+			report(checkExpression(rule.Rule, variables, schemas), key, strconv.Itoa(i), "rule")
+		}
+	}
+	for i, mutant := range c.Mutants {
+		for key, mutation := range mutant.Mutations() {
+			fixed, expressions, _ := c.MutationParts(mutation) // Loading the contract has reported any fault.
+			report(checkParts(c, schemas, mutation.Kind, expressions, mutation.Kind, fixed), "mutants", strconv.Itoa(i), key)
+		}
+	}
+	for i, role := range c.Roles {
+		for n := 0; role.Fake != nil && n < len(role.Fake.Reactors); n++ {
+			report(checkReactor(c, schemas, role.Fake.Reactors[n]), "roles", strconv.Itoa(i), "fake", "reactors", strconv.Itoa(n))
+		}
 	}
 	return errors.Join(errs...)
+}
+
+func checkReactor(c *Contract, schemas Schemas, reactor matrix.Reactor) error {
+	fixed, expressions, _ := c.ReactorParts(reactor) // Loading the contract has reported any fault.
+	var kind string
+	var fields matrix.Object
+	if fixed.Create != nil {
+		kind, fields = c.KindOf(fixed.Create.Object).Kind, fixed.Create.Object
+	} else if patch := fixed.Patch; patch != nil {
+		if kind, fields = cmp.Or(patch.Target.Kind, reactor.Kind), patch.Merge; patch.Status != nil {
+			fields = matrix.Object{"status": patch.Status}
+		}
+	}
+	return checkParts(c, schemas, reactor.Kind, expressions, kind, fields)
+}
+
+// checkParts checks expressions whose object is of one kind, and the fields that they set on one of another.
+func checkParts(c *Contract, schemas Schemas, kind string, expressions []string, written string, fields matrix.Object) error {
+	for _, expression := range expressions {
+		if err := checkExpression(expression, map[string]string{"object": kind, "oldObject": kind}, schemas); err != nil {
+			return err
+		}
+	}
+	if len(fields) == 0 || written == "" {
+		return nil
+	}
+	return match.Possible(written, AsStored(c.Contract, schemas, written, fields), schemas(written))
 }
 
 // CheckSteps is CheckFields for the expectations of a script.
@@ -64,22 +105,23 @@ func CheckSteps(c *Contract, script *matrix.Script, schemas Schemas) error {
 		if step.Create != nil && step.Create.Object["apiVersion"] == nil {
 			variables["saved."+step.Create.As], _ = step.Create.Object["kind"].(string)
 		}
-		expectation := step.Expectation()
-		if expectation == nil {
-			continue
+		for expectation := step.Expectation(); expectation != nil && expectation.Metric == ""; expectation = expectation.OnlyAfter {
+			kind := expectation.Target.Kind
+			variables["object"] = kind
+			err := checkExpression(expectation.Where, variables, schemas)
+			if err != nil {
+				err = fmt.Errorf("where: %w", err)
+			} else if len(expectation.Match) > 0 {
+				err = match.Possible("match", AsStored(c.Contract, schemas, kind, expectation.Match), schemas(kind))
+			}
+			if err == nil && expectation.Current && !match.ObservesGeneration(schemas(kind)) {
+				err = fmt.Errorf("current: a %s has no observedGeneration, in its status or its conditions", kind)
+			}
+			if err != nil {
+				errs = append(errs, step.Position.Errorf("%w", err))
+			}
+			variables["saved."+expectation.As] = kind
 		}
-		kind := expectation.Target.Kind
-		variables["object"] = kind
-		err := checkExpression(expectation.Where, variables, schemas)
-		if err != nil {
-			err = fmt.Errorf("where: %w", err)
-		} else if len(expectation.Match) > 0 {
-			err = match.Possible("match", AsStored(c.Contract, schemas, kind, expectation.Match), schemas(kind))
-		}
-		if err != nil {
-			errs = append(errs, step.Position.Errorf("%w", err))
-		}
-		variables["saved."+expectation.As] = kind
 	}
 	return errors.Join(errs...)
 }
@@ -90,6 +132,8 @@ func checkExpression(expression string, variables map[string]string, schemas Sch
 		kind, skip := variables[use.Path[0]], 1
 		if len(use.Path) > 2 && use.Path[0] == "objects" {
 			kind, skip = use.Path[1], 3
+		} else if len(use.Path) > 3 && use.Path[0] == "clusters" {
+			kind, skip = use.Path[2], 4
 		} else if len(use.Path) > 2 && use.Path[0] == "saved" {
 			kind, skip = variables["saved."+use.Path[1]], 2
 		}

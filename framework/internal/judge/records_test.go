@@ -107,7 +107,7 @@ func recorded(t *testing.T, steps []string, lines ...string) example {
 		} else if n := len(e.Steps); n == len(script.Steps) {
 			e.End = mark(reached)
 		} else {
-			step := record.Step{Step: script.Steps[n], Began: *mark(from), Ended: mark(reached), From: from, Until: reached}
+			step := record.Step{Step: script.Steps[n], Index: n, Began: *mark(from), Ended: mark(reached), From: from, Until: reached}
 			if step.Acts() && step.Tell == nil {
 				step.Answer = &record.Answer{}
 			}

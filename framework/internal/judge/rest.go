@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -15,7 +16,11 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 	j.record = cell
 	known := j.Silence
 	for _, process := range j.Processes {
-		silence := j.longestSilence(process.Name)
+		var silence time.Duration
+		// A command is waited for until it ends, however slow it is.
+		if !contract.IsCommand(j.Contract, process) {
+			silence = j.longestSilence(process.Name)
+		}
 		for _, role := range cell.Actors[process.Name] {
 			if j.Contract.Role(role).Name == "" {
 				continue
@@ -35,7 +40,7 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 		}
 	}
 	for _, step := range cell.Steps {
-		if step.Ended != nil && (step.Holds != nil || step.Never != nil) {
+		if step.Ended != nil && (step.Holds != nil || step.Never != nil || step.NoWrites != nil) {
 			watched(step.Ended.Rested)
 		}
 	}
@@ -126,5 +131,5 @@ func (j *judgement) excusedFrom() time.Time {
 }
 
 func waitsForTimer(step matrix.Step) bool {
-	return step.Expectation() != nil && step.Expectation().After > 0
+	return (step.Expectation() != nil && step.Expectation().After > 0) || (step.Ending() != nil && step.Ending().After > 0)
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,16 +48,29 @@ func (j *judgement) step(step record.Step) (failures []reports.Failure, err erro
 	case step.Holds != nil || step.Never != nil:
 		// A subject that never settles may have broken the expectation first, which says more.
 		failure, err = j.always(step, step.Until)
+	case step.NoWrites != nil:
+		failure = j.noWrites(step, step.Ended)
+	case step.Command != nil:
+		failure, err = check.Ending(step.Step, step.Command)
 	case step.Answer != nil:
 		failure, err = check.Answer(step.Step, step.Answer)
 	case step.Ended == nil:
 	case step.Eventually != nil:
-		failure, err = j.sometime(step, step.From, step.Until, "eventually", "")
+		if failure, err = j.sometime(step, step.From, step.Until, "eventually", ""); failure == nil && err == nil {
+			failure, err = j.inOrder(step)
+		}
 	case step.Awaited != "":
 		failure = check.StepFailure(step.Step, step.Awaited, "it made none")
 	case step.Converge != nil:
-		for _, breach := range j.Contract.Convergence.Judge(j.record.HistoryUntil(step.Ended)) {
-			failures = append(failures, check.BreachFailure(check.FromGo(j.Contract.Convergence), breach, step.Position))
+		convergence := check.Convergence(j.Contract)
+		for _, breach := range convergence.Judge(j.record.HistoryUntil(step.Ended)) {
+			if breach.Clause == "" {
+				return nil, errors.New(breach.Seen)
+			}
+			failures = append(failures, check.BreachFailure(check.FromGo(convergence), breach, step.Position))
+		}
+		for _, rule := range j.Contract.ConvergenceRules {
+			j.exercised(rule.Clause)
 		}
 	}
 	return append(failures, listOf(failure)...), err
@@ -72,8 +86,11 @@ func listOf(failure *reports.Failure) []reports.Failure {
 // seek looks for a state between two revisions in which a step's expectation has the given truth.
 func (j *judgement) seek(step record.Step, from, until uint64, truth bool) (*check.Expectation, bool, error) {
 	expectation := check.NewExpectation(j.Contract.Contract, j.Schemas, j.Script, step, from)
-	versions := j.record.Clusters[matrix.MembersFor(step.Cluster)].Versions
-	found, err := expectation.Seek(record.OfKind(versions, expectation.Target.Kind, max(from, until)), truth)
+	versions := step.Samples
+	if expectation.Metric == "" {
+		versions = record.OfKind(j.record.Clusters[matrix.MembersFor(step.Cluster)].Versions, expectation.Target.Kind, max(from, until))
+	}
+	found, err := expectation.Seek(versions, truth)
 	return expectation, found, err
 }
 
@@ -82,7 +99,9 @@ func (j *judgement) always(step record.Step, until uint64) (*reports.Failure, er
 	if !broken || err != nil {
 		return nil, err
 	}
-	j.causes = append(j.causes, check.Cause{Cluster: matrix.MembersFor(step.Cluster), Revision: expectation.At})
+	if expectation.Metric == "" {
+		j.causes = append(j.causes, check.Cause{Cluster: matrix.MembersFor(step.Cluster), Revision: expectation.At})
+	}
 	return check.StepFailure(step.Step, expectation.Expected("at every moment"), expectation.Seen()), nil
 }
 
@@ -106,6 +125,10 @@ func (j *judgement) untilTheEnd(steps []record.Step, leftOut int) bool {
 		timer := slices.ContainsFunc(later, waitsForTimer) || (j.Cell.Needs.Timer != "" && slices.ContainsFunc(later, matrix.Step.Checks))
 		end := j.lastRevision(step)
 		switch {
+		case step.Expectation() != nil && step.Expectation().Metric != "":
+			// A metric has no history: it is read only during its own step.
+		case step.NoWrites != nil && !timer:
+			failure = j.noWrites(step, nil)
 		case step.Eventually != nil:
 			failure, err = j.sometime(step, end, end, "in the end", "it was so for a moment, and then ")
 			if failure != nil && leftOut > 0 {

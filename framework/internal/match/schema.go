@@ -140,3 +140,9 @@ func Writable(path string, schema *Schema) (err error) {
 	}
 	return err
 }
+
+// ObservesGeneration reports whether an object of a schema can say which generation its status is about.
+func ObservesGeneration(schema *Schema) bool {
+	direct := map[string]any{"observedGeneration": nil}
+	return Possible("", map[string]any{"status": direct}, schema) == nil || Possible("", map[string]any{"status": map[string]any{"conditions": []any{direct}}}, schema) == nil
+}

@@ -42,6 +42,8 @@ type Case struct {
 	Collected []string
 	// Swept is true for a case that the fault sweep derived from another.
 	Swept bool
+	// Mutant is set for a case in which the subject has one.
+	Mutant *matrix.Mutant
 
 	gaps []matrix.Gap
 	// shard is the share that the case belongs to, in a run with shards.
@@ -129,7 +131,10 @@ func (c *Case) chooseFakes() error {
 			continue
 		}
 		fake, exists := c.Contract.Fakes[role]
-		if !exists {
+		if !exists && c.Contract.Role(role).Command {
+			// Only a step that runs it needs it.
+			continue
+		} else if !exists {
 			c.markUnsupported("it needs a %s, which has no fake", role)
 			continue
 		}
@@ -154,8 +159,16 @@ func (c *Case) checkScript() error {
 			_, err := c.ParseMessage(step)
 			errs = append(errs, err)
 		}
-		if step.Converge != nil && c.Contract.Convergence.Judge == nil {
-			errs = append(errs, step.Position.Errorf("contract %s does not say what it is to converge", c.Contract.Name))
+		if step.Converge != nil && !contract.HasConvergence(c.Contract) {
+			errs = append(errs, step.Position.Errorf("contract %s does not say what it is to converge; give it rules under convergence", c.Contract.Name))
+		}
+		if step.Expectation() != nil && step.Expectation().Metric != "" && !slices.ContainsFunc(c.Processes, func(p *matrix.Process) bool { return p.Metrics != "" }) {
+			c.markUnsupported("it reads the metric %s, and no process of the subject gives metrics", step.Expectation().Metric)
+		}
+		if step.Run != nil {
+			if process := c.Player(step.Run.Role); process == nil || len(process.Command) == 0 || c.Plan.Subject.InProcess[process.Name] != nil {
+				c.markUnsupported("it runs the %s, which the subject does not have as a command", step.Run.Role)
+			}
 		}
 		if role := crashedRole(step); role != "" && c.Player(role) == nil {
 			c.markUnsupported("it restarts the %s, which the subject does not play", role)
@@ -199,7 +212,7 @@ func (c *Case) processSetKey() string {
 
 // batchKey is the same for cases that can share running fakes too, and empty for one that runs alone.
 func (c *Case) batchKey() string {
-	if !c.Script.Concurrent() || c.Unsupported != "" || c.Plan.Debugger != nil ||
+	if !c.Script.Concurrent() || c.Unsupported != "" || c.Mutant != nil || c.Plan.Debugger != nil ||
 		slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool { return step.Tell != nil }) {
 		return ""
 	}
@@ -213,6 +226,10 @@ func (c *Case) batchKey() string {
 // ProcessKey differs between cases only when a setting that the process is given does.
 func (c *Case) ProcessKey(process *matrix.Process) string {
 	text, key := subject.TextOf(process), fmt.Sprint(process.Name, c.HomesOf(process))
+	if mutant := c.MutantOf(process); mutant != nil {
+		// Teardown lifts the mutant, so no two cases share its process.
+		key += " " + c.ID
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
 		if strings.Contains(text, "${setting."+name+"}") {
 			key += " " + name + "=" + c.Settings.Text(name)

@@ -43,7 +43,16 @@ func (p *Plan) filter(cases []*Case) ([]*Case, error) {
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("label filter %q matches no cell of subject %s", filter.Label, name)
 	}
+	// Cells of a contract that the subject never declared are listed only when they are asked for, or are all that there is.
+	declared := slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return p.Undeclared(c.Contract) })
+	if len(declared) > 0 && len(filter.Cells)+len(filter.Scenarios)+len(filter.Contracts) == 0 {
+		cases = declared
+	}
 	return cases, nil
+}
+
+func (p *Plan) isFiltered() bool {
+	return p.Filter.Label != "" || len(p.Filter.Cells)+len(p.Filter.Scenarios) > 0
 }
 
 // asksFor reports whether the filter names a case that it has let through: by its id, its file or one of its scenario's own labels.

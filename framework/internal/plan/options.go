@@ -25,6 +25,8 @@ type Options struct {
 	Thorough bool
 	// Faults reruns each behavioural cell under every fault that its own run suggests.
 	Faults bool
+	// Refusals adds to those a conflict and a server error at each write.
+	Refusals bool
 	// Slow runs the cells that wait for one of the subject's timers, however long that is.
 	Slow bool
 	// RequireComplete makes an unsupported cell fail the run.

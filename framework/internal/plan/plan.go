@@ -228,3 +228,13 @@ const NewClusterTime = 5 * time.Minute
 func (p *Plan) schemas(definition *contract.Contract) contract.Schemas {
 	return contract.SchemasIn(definition, slices.Concat(definition.CRDs, p.CRDs[definition]))
 }
+
+// ReadsMetrics reports whether a scenario of the run does, so that a process's metrics need not be those of work queues.
+func (p *Plan) ReadsMetrics() bool {
+	for definition := range p.CRDs {
+		if definition.ReadsMetrics() {
+			return true
+		}
+	}
+	return false
+}

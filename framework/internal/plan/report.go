@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,13 +16,15 @@ import (
 func (p *Plan) Report() *reports.Report {
 	report := &reports.Report{Subject: p.described, Run: reports.Run{
 		HarnessVersion: Version(), HarnessCommit: Commit(), APIServer: p.Topology.APIServerFlags(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
-		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults,
+		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults, Refusals: p.Refusals,
 		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
 		Debug: p.Debugger != nil || p.Repeat > 1,
 	}}
 	for _, definition := range p.Contracts {
 		crds, planned := p.CRDs[definition]
-		if !planned {
+		// A provisional contract that the subject does not declare has no cells, and is there to say that it exists.
+		hasCells := slices.ContainsFunc(p.Listed, func(c *Case) bool { return c.Contract == definition })
+		if !planned || (!hasCells && (!p.Undeclared(definition) || p.isFiltered())) {
 			continue
 		}
 		entry := reports.Contract{

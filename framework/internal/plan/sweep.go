@@ -8,27 +8,29 @@ import (
 	"strings"
 
 	"github.com/fleetproof/fleetproof/framework/history"
+	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-// sweepSeparator parts a cell's id from the fault that the sweep added: crash-N-ROLE and
-// lose-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step. @member-N follows for a fault on a member.
+// sweepSeparator parts a cell's id from the fault that the sweep added: crash-N-ROLE, lose-N-ROLE,
+// conflict-N-ROLE and error-N-ROLE at a process's nth write, or hold-N-KIND-ROLE across the nth step. @member-N follows for a fault on a member.
 const sweepSeparator = "+"
 
 // sweepLabel is on each case that the fault sweep derives.
 const sweepLabel = "sweep"
 
-var sweptFault = regexp.MustCompile(`^(?:(crash|lose)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-([^@]+)(?:@(member-[1-9]))?$`)
+var sweptFault = regexp.MustCompile(`^(?:(crash|lose|conflict|error)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-([^@]+)(?:@(member-[1-9]))?$`)
 
 // Sweep derives cases from the record of one that passed. One that has faults of its own, builds real clusters or measures is left alone.
 func (c *Case) Sweep(cell *record.Cell) (cases []*Case) {
-	if c.Cell.Needs.NewClusters || c.IsMeasurement() || slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
+	if c.Cell.Needs.NewClusters || c.Mutant != nil || c.IsMeasurement() || slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
 		return nil
 	}
 	for _, spec := range c.Processes {
 		i := slices.IndexFunc(spec.Roles, func(role string) bool { return slices.Contains(c.Cell.Roles(), role) })
-		for n := 0; i >= 0 && n <= c.Members; n++ {
+		// Nobody starts a command again, and it may rightly end on any error.
+		for n := 0; i >= 0 && !contract.IsCommand(c.Contract, spec) && n <= c.Members; n++ {
 			for _, fault := range c.faultsFor(spec.Name, cell, n) {
 				derived, _ := c.under(strings.TrimSuffix(fault+"-"+spec.Roles[i]+"@"+matrix.Place(n), "@"+matrix.Hub)) // These names are well formed.
 				cases = append(cases, derived)
@@ -41,9 +43,12 @@ func (c *Case) Sweep(cell *record.Cell) (cases []*Case) {
 func (c *Case) faultsFor(process string, cell *record.Cell, cluster int) (names []string) {
 	var writes int
 	for _, request := range cell.Clusters[cluster].Requests {
-		if request.Actor == process && request.Kind != "" && request.Writes() && !request.DryRun {
+		if request.Actor == process && request.Kind != "" && request.Writes() && !request.DryRun && !c.Contract.Kind(request.Kind).Implicit {
 			writes++
 			names = append(names, fmt.Sprintf("crash-%d", writes), fmt.Sprintf("lose-%d", writes))
+			if c.Plan.Refusals {
+				names = append(names, fmt.Sprintf("conflict-%d", writes), fmt.Sprintf("error-%d", writes))
+			}
 		}
 	}
 	for i, step := range cell.Steps {
@@ -69,9 +74,12 @@ func changedAfter(cell *record.Cell, cluster, step int, kind string) bool {
 
 // under returns the case with one of the sweep's faults added.
 func (c *Case) under(name string) (*Case, error) {
+	if id, isMutant := strings.CutPrefix(name, MutantPrefix); isMutant {
+		return c.underMutant(id)
+	}
 	parts := sweptFault.FindStringSubmatch(name)
 	if parts == nil || c.Player(parts[5]) == nil || matrix.MembersFor(parts[6]) > c.Members {
-		return nil, fmt.Errorf("%q is not crash-N-ROLE, lose-N-ROLE or hold-N-KIND-ROLE for a role that cell %s tests", name, c.ID)
+		return nil, fmt.Errorf("%q is not crash-N-ROLE, lose-N-ROLE, conflict-N-ROLE, error-N-ROLE or hold-N-KIND-ROLE for a role that cell %s tests", name, c.ID)
 	}
 	number, _ := strconv.Atoi(parts[2] + parts[3])
 	fault := &matrix.Fault{Name: "swept", Role: parts[5]}
@@ -79,7 +87,7 @@ func (c *Case) under(name string) (*Case, error) {
 	inject := matrix.Step{Name: "inject", Position: at, Cluster: parts[6], Fault: fault, Optional: true}
 	switch steps := script.Steps; {
 	case parts[1] != "":
-		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse}[parts[1]], number
+		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse, "conflict": matrix.Conflict, "error": matrix.ServerError}[parts[1]], number
 		script.Steps = slices.Concat([]matrix.Step{inject}, steps)
 	case number > len(steps) || !steps[number-1].Acts() || c.Contract.Kind(parts[4]).Kind == "":
 		return nil, fmt.Errorf("%q needs a step of %s that acts, and one of the contract's kinds", name, c.ID)

@@ -29,7 +29,7 @@ func Warnings(definition *contract.Contract) []string {
 	for _, role := range definition.Roles {
 		checked[role.Ownership], checked[role.StaysUp] = true, true
 	}
-	for _, rule := range definition.Contract.Invariants {
+	for _, rule := range slices.Concat(definition.Contract.Invariants, definition.ConvergenceRules) {
 		checked[rule.Clause] = true
 	}
 	warnings := slices.Concat(definition.Warnings, stepWarnings(cases))

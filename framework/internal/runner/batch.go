@@ -159,6 +159,10 @@ func (b *batch) judge(ctx context.Context) error {
 			c.record = nil
 			return err
 		}
+		// What a mutant does to the subject says nothing about its speed.
+		if c.Mutant != nil {
+			c.result.Silences = nil
+		}
 		for _, role := range run.Timing.Learn(c.result.Result) {
 			say(run, "The %s of %s acted after %.2fs of silence, so rest now takes longer, and cells that had less run again.", role, c.Contract.Name, c.result.Silences[role])
 		}

@@ -24,7 +24,7 @@ func (b *batch) tearDown(ctx context.Context) error {
 	b.addExits(b.actors.Exits())
 	restart := slices.ContainsFunc(b.cells, func(c *cell) bool {
 		wentWell := c.result.Outcome == reports.Passed || c.result.Outcome == reports.KnownGap || c.faultMissed()
-		return !wentWell || c.run.LeavesBackoff() || c.IsMeasurement() || c.needsRerun()
+		return !wentWell || c.run.LeavesBackoff() || c.IsMeasurement() || c.Mutant != nil || c.needsRerun()
 	})
 	// Teardown empties the logs, and may yet find a cell that needs them.
 	logs, began := b.actors.Logs(), time.Now()

@@ -61,7 +61,7 @@ func (d *Detector) observeRequests(actor Actor, activity tap.Activity) (calm boo
 		}
 		return actor.Name + " " + doing
 	}
-	polls := len(actor.Unwatched) > 0
+	polls := len(actor.Unwatched) > 0 || actor.IsCommand
 	if d.saw(activity.LastOther, describe("keeps making requests")); actor.Fake {
 		// The subject may take reactsWithin to act on whatever a fake has done.
 		d.sawChange(activity.LastOther, describe("keeps making requests"))

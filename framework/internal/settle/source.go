@@ -40,6 +40,8 @@ type Actor struct {
 	Fake bool
 	// HasMetrics is true for a process that shows its work queues.
 	HasMetrics bool
+	// IsCommand is true for a process that a step has started. It may poll until later steps answer it.
+	IsCommand bool
 	// Links holds its activity on each cluster that it reaches. It is empty for a process that bypasses the tap.
 	Links map[string]tap.Activity
 	// Unwatched holds each kind that it has to follow and does not watch, with when its last lists began.

@@ -82,7 +82,7 @@ func (r *Run) converge(ctx context.Context, step *record.Step) error {
 			if err != nil {
 				return false, err
 			}
-			judged, converged = now, len(r.Contract.Convergence.Judge(cell.HistoryUntil(now))) == 0
+			judged, converged = now, len(check.Convergence(r.Contract).Judge(cell.HistoryUntil(now))) == 0
 		}
 		return converged, nil
 	})

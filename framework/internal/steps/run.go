@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,9 @@ type Run struct {
 	cursors []*clusterCursor
 	faults  []injectedFault
 	saved   matrix.Object
+	// commands holds those in the background by name, and exported the metrics of which a sample has been seen.
+	commands map[string]*actor.Command
+	exported map[string]bool
 	// rest is the silence in which the actors last settled, and zero once a step has done anything since.
 	rest record.Silence
 	// current is the step under way, for progress reports.
@@ -61,7 +65,10 @@ var errCheckFailed = errors.New("the check did not hold")
 
 // New returns a run that has not begun. The recorders must have been reset with the batch's tokens.
 func New(c *plan.Case, batch Batch) *Run {
-	r := &Run{Case: c, Batch: batch, saved: matrix.Object{}, cell: record.Cell{Began: batch.Began, Actors: c.Actors(), Settings: c.Settings}}
+	r := &Run{
+		Case: c, Batch: batch, saved: matrix.Object{}, commands: map[string]*actor.Command{}, exported: map[string]bool{},
+		cell: record.Cell{Began: batch.Began, Actors: c.Actors(), Settings: c.Settings},
+	}
 	if len(batch.Tokens) > 0 {
 		r.cell.Token = c.Cell.Token()
 		r.cell.Others = slices.DeleteFunc(slices.Clone(batch.Tokens), func(token string) bool { return token == r.cell.Token })
@@ -100,7 +107,7 @@ func (r *Run) play(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		step := record.Step{Step: bound, Began: *began}
+		step := record.Step{Step: bound, Index: len(r.cell.Steps), Began: *began}
 		if err = r.do(ctx, &step); step.Ended == nil && (err == nil || errors.Is(err, errCheckFailed)) {
 			step.Ended = r.mark()
 		}
@@ -118,6 +125,14 @@ func (r *Run) play(ctx context.Context) error {
 
 func (r *Run) do(ctx context.Context, step *record.Step) error {
 	switch {
+	case step.Expectation() != nil && step.Expectation().Metric != "":
+		return r.metric(ctx, step)
+	case step.NoWrites != nil:
+		// The judge looks for the writes. Later steps can run whatever it finds.
+		step.Saved = maps.Clone(r.saved)
+		return r.settle(ctx, r.hold())
+	case step.Finish != nil:
+		return r.finish(ctx, step, r.commands[step.Finish.Of])
 	case step.Eventually != nil:
 		return r.eventually(ctx, step)
 	case step.Holds != nil || step.Never != nil:
@@ -140,6 +155,8 @@ func (r *Run) do(ctx context.Context, step *record.Step) error {
 	switch {
 	case step.Tell != nil:
 		return r.tell(ctx, step.Step)
+	case step.Run != nil:
+		return r.runCommand(ctx, step)
 	case step.Fault != nil:
 		return r.inject(step.Step)
 	case step.Lift != "":

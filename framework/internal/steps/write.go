@@ -61,6 +61,7 @@ func (r *Run) write(ctx context.Context, step *record.Step) error {
 	for _, request := range slices.Backward(requests) {
 		if request.Actor == history.Scenario && request.Kind == target.Kind && request.Namespace == target.Namespace && request.Name == target.Name {
 			cursor.reached = max(cursor.reached, cursor.Recorder.Position(request))
+			step.Until = cursor.reached
 			break
 		}
 	}

@@ -27,6 +27,8 @@ type Actor struct {
 	// Wrote, if set, is told of each write that has ended. Set them before handing out the token.
 	Admit func(record.Request) string
 	Wrote func(record.Request)
+	// Mutant, if set, changes what the actor sends and sees. Set it before handing out the token.
+	Mutant *Mutant
 
 	tap      *Tap
 	token    string

@@ -43,6 +43,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 	if t.refuses(w, r, actor, request) {
 		return
 	}
+	body = t.mutateWrite(actor.Mutant, r, &request, body)
 	fault := t.meet(&request)
 	if request.Fault == matrix.Pause {
 		select {
@@ -75,6 +76,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 		reply.header.Del("Content-Length")
 		reply.body, err = t.withoutOthers(r.Context(), request, reply.body)
 	}
+	actor.Mutant.mutateAnswer(request, &reply)
 	switch {
 	case request.Fault == matrix.Crash || request.Fault == matrix.LoseResponse:
 		panic(http.ErrAbortHandler)

@@ -166,7 +166,7 @@ func (t *Tap) serve(w http.ResponseWriter, r *http.Request) {
 	request := parse(r, t.kinds)
 	request.Actor = actor.Name
 	actor.impersonate(r.Header)
-	if t.guarded(request) {
+	if hide, change := actor.Mutant.reads(request.Kind); t.guarded(request) || hide != nil || change != nil {
 		askForJSON(r.Header)
 	}
 	if request.Verb == record.VerbWatch && websocket.IsWebSocketUpgrade(r) {

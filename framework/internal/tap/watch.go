@@ -121,8 +121,13 @@ func (t *Tap) relay(ctx context.Context, w http.ResponseWriter, next func() (eve
 		}
 		t.noteSecrets(request, event.object)
 		shown := t.shows(ctx, request, event.identity)
+		if shown && event.change != "" {
+			// A hidden event still counts as delivered, or the actor would never be at rest.
+			event.object = actor.Mutant.show(request.Kind, event.object, event.change)
+			shown = event.object != nil
+		}
 		if shown {
-			if event.send() != nil || flusher.Flush() != nil {
+			if event.send(event.object) != nil || flusher.Flush() != nil {
 				return
 			}
 		}

@@ -60,6 +60,8 @@ func cannotRun(c *plan.Case, process *matrix.Process, base *baseCluster) string 
 	case process.BuiltIn && !base.HasControllers && !base.Local():
 		return fmt.Sprintf("it tests the controller manager, which cluster %s lacks", base.Name)
 	case !base.Bypassed(process):
+	case c.MutantOf(process) != nil:
+		return fmt.Sprintf("a mutant needs the tap, which process %s does not go through", process.Name)
 	case slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool {
 		return slices.Contains(process.Roles, step.Restart) || (step.Fault != nil && slices.Contains(process.Roles, step.Fault.Role))
 	}):

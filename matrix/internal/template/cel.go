@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,7 +22,8 @@ const (
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(append(limits(), cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.TwoVarComprehensions(),
+	return cel.NewEnv(append(limits(), cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.TwoVarComprehensions(), ext.Bindings(), ext.Math(),
+		cel.Function("sum", cel.MemberOverload("list_sum", []*cel.Type{cel.ListType(cel.DynType)}, cel.DynType, cel.UnaryBinding(sum))),
 		cel.Function("repeat", cel.MemberOverload("string_repeat_int", []*cel.Type{cel.StringType, cel.IntType}, cel.StringType,
 			cel.BinaryBinding(func(text, count ref.Val) ref.Val {
 				unit, times := string(text.(types.String)), int(count.(types.Int))
@@ -31,6 +33,20 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 				return types.String(strings.Repeat(unit, times))
 			}))))...)
 })
+
+// sum adds the items of a list, and is 0 for an empty one.
+func sum(list ref.Val) (total ref.Val) {
+	for items := list.(traits.Lister).Iterator(); items.HasNext() == types.True; {
+		if item := items.Next(); total == nil {
+			total = item
+		} else if adder, adds := total.(traits.Adder); adds && total.Type() != types.StringType && total.Type() != types.ListType {
+			total = adder.Add(item)
+		} else {
+			return types.NewErr("sum takes numbers or durations, all of one type")
+		}
+	}
+	return cmp.Or[ref.Val](total, types.IntZero)
+}
 
 // programs holds each compiled expression, and checked each that has passed Check: cells repeat the same few.
 var programs, checked sync.Map

@@ -68,6 +68,8 @@ type expander struct {
 	file  string
 	scope Scope
 	final bool
+	// visit, if set, is given each expression in place of evaluating it.
+	visit func(expression string)
 }
 
 func (e expander) node(node *yaml.Node) (*yaml.Node, error) {
@@ -124,6 +126,10 @@ func (e expander) text(text string) (any, error) {
 }
 
 func (e expander) evaluate(expression string) (any, error) {
+	if e.visit != nil {
+		e.visit(expression)
+		return "", nil
+	}
 	if !e.final && usesRunTime.MatchString(expression) {
 		return "$(" + expression + ")", Check(expression, append(slices.Collect(maps.Keys(e.scope)), RunTimeVariables...)...)
 	}
@@ -155,4 +161,28 @@ func closingParenthesis(text string) int {
 		}
 	}
 	return -1
+}
+
+// Static returns a copy of node without the values that hold expressions, so that the rest can be checked
+// before those have anything to work on. It calls visit with each expression, and the line that it is on.
+func Static(file string, node *yaml.Node, visit func(expression string, line int)) (*yaml.Node, error) {
+	kept := *node
+	kept.Content = nil
+	stride := map[bool]int{true: 2, false: 1}[node.Kind == yaml.MappingNode]
+	for entry := range slices.Chunk(node.Content, stride) {
+		value, dynamic := entry[stride-1], false
+		for _, part := range entry {
+			e := expander{file: file, visit: func(expression string) { dynamic = true; visit(expression, part.Line) }}
+			if _, err := e.text(part.Value); err != nil {
+				return nil, yamlfile.Errorf(file, part.Line, "%w", err)
+			}
+		}
+		value, err := Static(file, value, visit)
+		if err != nil {
+			return nil, err
+		} else if !dynamic {
+			kept.Content = append(append(kept.Content, entry[:stride-1]...), value)
+		}
+	}
+	return &kept, nil
 }

@@ -20,20 +20,27 @@ import (
 // It follows `yaml` tags, where the option "required" is added. It differs from yaml.Node.Decode
 // in refusing unknown keys and scalars that could mean two things, and in yielding JSON's types.
 func Decode(file string, node *yaml.Node, target any) error {
-	d := &decoder{file: file}
-	d.decode(node, reflect.ValueOf(target).Elem(), "the document")
-	return errors.Join(d.faults...)
+	return (&decoder{file: file}).run(node, target)
 }
 
 // DecodeManifest is Decode for a Kubernetes object, in which 0644, 1.50 and True mean what they do to kubectl.
 // The tag values:"kubectl" has the same effect on one field.
 func DecodeManifest(file string, node *yaml.Node, target any) error {
-	d := &decoder{file: file, asKubectl: true}
+	return (&decoder{file: file, asKubectl: true}).run(node, target)
+}
+
+// DecodePart is Decode for a node from which values have been left out, so that no key is required.
+func DecodePart(file string, node *yaml.Node, target any) error {
+	return (&decoder{file: file, partial: true}).run(node, target)
+}
+
+func (d *decoder) run(node *yaml.Node, target any) error {
 	d.decode(node, reflect.ValueOf(target).Elem(), "the document")
 	return errors.Join(d.faults...)
 }
 
 type decoder struct {
+	partial   bool
 	asKubectl bool
 	file      string
 	faults    []error
@@ -149,7 +156,7 @@ func (d *decoder) fields(node *yaml.Node, target reflect.Value, name string) {
 	}
 	for _, key := range names {
 		value := Field(node, key)
-		if fields[key].required && (IsNull(value) || (value.Value == "" && len(value.Content) == 0)) {
+		if fields[key].required && !d.partial && (IsNull(value) || (value.Value == "" && len(value.Content) == 0)) {
 			d.fault(node, "%s needs %q", name, key)
 		}
 	}

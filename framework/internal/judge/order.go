@@ -1,0 +1,89 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetproof/fleetproof/framework/internal/check"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/matrix"
+	"github.com/fleetproof/fleetproof/reports"
+)
+
+// earlier returns the steps that came before one.
+func (j *judgement) earlier(step record.Step) []record.Step {
+	return j.record.Steps[:step.Index]
+}
+
+// inOrder requires, of an eventually that came true, that its onlyAfter was true before it first was.
+func (j *judgement) inOrder(step record.Step) (*reports.Failure, error) {
+	if step.Eventually.OnlyAfter == nil {
+		return nil, nil
+	}
+	cluster := matrix.MembersFor(step.Cluster)
+	var from uint64
+	for _, action := range j.earlier(step) {
+		if !action.Waits() {
+			// It starts from what the action itself changed, however soon the subject reacted.
+			if from = action.Began.Revisions[cluster]; action.Cluster == step.Cluster {
+				from = max(from, action.Until)
+			}
+		}
+	}
+	second, _, err := j.seek(step, from, step.Until, true)
+	if err != nil {
+		return nil, err
+	}
+	before := step
+	before.Eventually = step.Eventually.OnlyAfter
+	first, found, err := j.seek(before, from, max(second.At, 1)-1, true)
+	if err != nil || (found && second.At > from) {
+		return nil, err
+	}
+	j.causes = append(j.causes, check.Cause{Cluster: cluster, Revision: second.At})
+	seen := "it came first, when the other had " + first.Seen()
+	if second.At == from {
+		seen = "it was so from the start"
+	}
+	return check.StepFailure(step.Step, second.Expected("eventually")+first.Expected(", but only after"), seen), nil
+}
+
+// noWrites finds the subject's first write to a step's target between the step that it names and a mark. With no mark, it looks to the end.
+func (j *judgement) noWrites(step record.Step, until *record.Mark) *reports.Failure {
+	from, since := step.Began.Revisions, "the previous step"
+	for _, earlier := range j.earlier(step) {
+		if step.NoWrites.Since == "" || earlier.Name == step.NoWrites.Since {
+			from, since = startOfQuiet(earlier), earlier.Name
+		}
+	}
+	target, uid := check.Resolve(j.Contract.Contract, step.NoWrites.Target, step.Saved)
+	for n, cluster := range j.record.Clusters {
+		for _, version := range cluster.AllVersions() {
+			object := version.Object
+			named := cmp.Or(target.Kind, version.Kind) == version.Kind && cmp.Or(target.Name, object.GetName()) == object.GetName() &&
+				cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace() && cmp.Or(uid, object.GetUID()) == object.GetUID()
+			within := version.Revision > from[n] && (until == nil || version.Revision <= until.Revisions[n]) && cmp.Or(step.Cluster, cluster.Place) == cluster.Place
+			if named && within && j.isSubject(version.Author) && !version.Heartbeat && !j.Contract.Kind(version.Kind).Implicit {
+				action, detail := record.DescribeChange(version)
+				j.causes = append(j.causes, check.Cause{Cluster: n, Revision: version.Revision})
+				return check.StepFailure(step.Step, fmt.Sprintf("no write to %s since %s", cmp.Or(strings.TrimSpace(target.Kind+" "+target.Name), "any object"), since),
+					strings.TrimSpace(fmt.Sprintf("%s %s %s %s", version.Author, action, version.Name(), detail)))
+			}
+		}
+	}
+	return nil
+}
+
+// startOfQuiet is where "since a step" starts: before an action, whose reaction may come at once, and after a wait.
+func startOfQuiet(step record.Step) []uint64 {
+	if !step.Waits() || step.Ended == nil {
+		return step.Began.Revisions
+	}
+	revisions := slices.Clone(step.Ended.Revisions)
+	if step.Eventually != nil && step.Eventually.Metric == "" {
+		revisions[matrix.MembersFor(step.Cluster)] = step.Until
+	}
+	return revisions
+}
