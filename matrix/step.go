@@ -117,7 +117,7 @@ type Patch struct {
 type Expectation struct {
 	Target Target `yaml:",inline"`
 	// Match is a partial object. Null requires a field to be absent, and conditions match by type.
-	Match Object `yaml:"match" values:"kubectl"`
+	Match Object `yaml:"match"`
 	// Where is a CEL condition on object, tried on those that pass Match.
 	Where string `yaml:"where"`
 	Count *int   `yaml:"count"`

@@ -71,6 +71,10 @@ func Start(ctx context.Context, config *rest.Config, options Options) (r *Reacto
 	if r.loop, err = loop.New[key](config); err != nil {
 		return nil, err
 	}
+	// The loop's own client knows only the bundled kinds.
+	if r.loop.Client, err = client.NewWithWatch(loop.Unthrottled(config), client.Options{}); err != nil {
+		return nil, err
+	}
 	kinds := slices.Clone(options.Reads)
 	for _, rule := range options.Rules {
 		kinds = append(kinds, rule.Kind)
