@@ -48,7 +48,11 @@ func Uses(expression string) []Use {
 	return w.uses
 }
 
-type walker struct{ uses []Use }
+type walker struct {
+	uses []Use
+	// defaults are the texts that stand in for absent fields.
+	defaults []string
+}
 
 // bindings gives the path that each variable of a comprehension stands for, or nil if that is not known.
 type bindings map[string][]string
@@ -99,6 +103,9 @@ func (w *walker) call(call ast.CallExpr, bound bindings) []string {
 	}
 	switch call.FunctionName() {
 	case "orValue", "value", "or":
+		if fallback := text(arguments[len(arguments)-1]); fallback != nil {
+			w.defaults = append(w.defaults, *fallback)
+		}
 		return paths[0]
 	case operators.OptSelect, operators.Index, operators.OptIndex:
 		return w.use(paths[0], *cmp.Or(text(arguments[1]), ptr.To(Any)))
@@ -117,9 +124,9 @@ func (w *walker) call(call ast.CallExpr, bound bindings) []string {
 	return nil
 }
 
-// compare leaves out the empty text, which is the usual stand-in for an absent field.
+// compare leaves out the empty text and the defaults, which stand in for an absent field.
 func (w *walker) compare(path []string, with ast.Expr) {
-	if literal := text(with); path != nil && literal != nil && *literal != "" {
+	if literal := text(with); path != nil && literal != nil && *literal != "" && !slices.Contains(w.defaults, *literal) {
 		w.uses = append(w.uses, Use{path, literal})
 	}
 }

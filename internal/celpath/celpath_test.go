@@ -26,3 +26,7 @@ func TestUses(t *testing.T) {
 		NewWithT(t).Expect(strings.TrimSuffix(strings.Join(last.Path, ".")+"="+ptr.Deref(last.Equals, ""), "=")).To(Equal(want), expression)
 	}
 }
+
+func TestADefaultIsNoValueOfTheField(t *testing.T) {
+	NewWithT(t).Expect(Uses(`object.?status.?phase.orValue('none') != 'none'`)).To(HaveEach(HaveField("Equals", BeNil())))
+}

@@ -33,7 +33,7 @@ type Spec struct {
 	Schemas contract.Schemas
 	// ReactsWithin is the subject's, and Silence the longest after which it has been seen to act in other cells.
 	ReactsWithin, Silence time.Duration
-	// Probed is true for a cell that has been run again, with a longer rest, for a LateWrite. One that comes again is teardown's doing.
+	// Probed is true for a cell that has been run again, with a longer rest, for a LateWrite. One that comes again had such a cause.
 	Probed bool
 	// Stop is told what is about to be judged, and returns an error if judging has to end. It may be nil.
 	Stop func(check string) error
@@ -46,7 +46,7 @@ type Judgement struct {
 	reports.Result
 	// Causes are the writes that broke something, which the timeline has to show.
 	Causes []check.Cause
-	// LateWrite is how long after the steps' last rest the subject wrote in teardown, with no sign that teardown
+	// LateWrite is how long after a rest began the subject wrote, with no sign that teardown or a later step
 	// was the cause. The outcome is then error, and a run that waits that much longer can tell.
 	LateWrite time.Duration
 	// NeedsControllers is true if a step waited for a deletion that only a control plane would finish. The outcome is then error.
@@ -55,7 +55,7 @@ type Judgement struct {
 
 // Cell judges a recorded cell.
 func Cell(spec Spec, cell *record.Cell) Judgement {
-	j := &judgement{Spec: spec, result: spec.Blank}
+	j := &judgement{Spec: spec, result: spec.Blank, excuses: excusesOf(spec, cell)}
 	j.record = j.measureRests(cell)
 	j.history = j.record.History()
 	finished := j.steps()
@@ -70,12 +70,16 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	if cell.Scrubbed && len(j.failures) == 0 {
 		j.cannotTell("secrets were taken out of this record, and a failure may have gone with them")
 	}
+	var late time.Duration
+	if finished && len(j.failures) == 0 {
+		late = j.lateInSteps()
+	}
 	j.conclude(&j.result, spec.namedGaps(), spec.Gaps)
 	j.result.Message = cmp.Or(j.result.Message, j.unreached)
 	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
 		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
-	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, NeedsControllers: j.needsControllers})
+	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, LateWrite: late, NeedsControllers: j.needsControllers})
 }
 
 // judgement is the work on one record.
@@ -83,6 +87,7 @@ type judgement struct {
 	Spec
 	record  *record.Cell
 	history *history.Cell
+	excuses []excuse
 	verdict
 	result reports.Result
 	causes []check.Cause

@@ -7,7 +7,6 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
-	"github.com/fleetproof/fleetproof/matrix"
 )
 
 // measureRests notes how slow the subject was and for how long absences were watched. It returns the
@@ -71,7 +70,7 @@ func (j *judgement) longestSilence(process string) (longest time.Duration) {
 		// Only what comes next can have been waiting through this silence.
 		next := sort.Search(len(writes), func(i int) bool { return writes[i].After(silence.From) })
 		cause := sort.Search(len(causes), func(i int) bool { return causes[i].After(silence.From) })
-		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || !j.excusedFrom().After(writes[next]) {
+		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || j.excused(writes[next]) {
 			continue
 		}
 		longest = max(longest, min(silence.Length(), writes[next].Sub(silence.From)))
@@ -105,31 +104,9 @@ func (j *judgement) causesAndWrites(process string) (causes, writes []time.Time)
 	return causes, writes
 }
 
+const notFound = 404
+
 // isForGoneObject is true for an update that came too late to leave a version.
 func isForGoneObject(request record.Request) bool {
-	const notFound = 404
 	return request.Kind != "" && request.Verb == record.VerbUpdate && request.Status == notFound
-}
-
-// excusedFrom is when silences stop saying anything about the subject's speed: at the first fault
-// or restart, or at the last action before a step that declares a timer.
-func (j *judgement) excusedFrom() time.Time {
-	lastAction := j.record.Began
-	if j.Cell.Needs.Timer != "" {
-		return lastAction
-	}
-	for i, step := range j.Script.Steps {
-		if !step.Waits() && i < len(j.record.Steps) {
-			lastAction = j.record.Steps[i].Began.At
-		}
-		if waitsForTimer(step) || step.Fault != nil || step.Restart != "" {
-			return lastAction
-		}
-	}
-	const never = 1000 * time.Hour
-	return lastAction.Add(never)
-}
-
-func waitsForTimer(step matrix.Step) bool {
-	return (step.Expectation() != nil && step.Expectation().After > 0) || (step.Ending() != nil && step.Ending().After > 0)
 }

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/internal/historytest"
 	"github.com/fleetproof/fleetproof/reports"
@@ -91,4 +92,44 @@ func TestALateWriteInTeardown(t *testing.T) {
 		NewWithT(t).Expect(judgement.LateWrite).To(Equal(test.want), name)
 		NewWithT(t).Expect(judgement.Outcome == reports.Error).To(Equal(test.want > 0), name)
 	}
+}
+
+func TestAnExcuseEndsOnceTheSubjectHasRested(t *testing.T) {
+	for rested, want := range map[bool]float64{true: 1.5, false: 0} {
+		e := recorded(t, list{`{restart: keeper}`, create, getsReady}, next, made, next, ready, next)
+		e.Steps[1].Began.At, e.Clusters[0].Versions[0].At, e.Clusters[0].Versions[1].Sent = at(300), at(300), at(1800)
+		if e.Silences = []record.Silence{{From: at(301), Until: at(1801)}}; rested {
+			e.Rests, e.Clusters[0].Rests = []record.Silence{{From: at(10), Until: at(290)}}, []history.Rest{{At: at(10)}}
+		}
+		NewWithT(t).Expect(e.result().Silences["keeper"]).To(BeNumerically("~", want, 0.01))
+	}
+}
+
+func TestAWriteThatBreaksAnEarlierNever(t *testing.T) {
+	for name, test := range map[string]struct {
+		action string
+		sent   int
+		probed bool
+		want   time.Duration
+	}{
+		"long after the next step":          {`scenario Thing b {}`, 450, false, 450 * time.Millisecond},
+		"promptly after it":                 {`scenario Thing b {}`, 280, false, 0},
+		"again, after a longer rest":        {`scenario Thing b {}`, 450, true, 0},
+		"to an object that has been edited": {`scenario Thing a {spec: {x: 1}}`, 450, false, 0},
+	} {
+		e := recorded(t, list{create, neverBad, create, `{settle: {}}`}, made, next, next, test.action, next, bad, next)
+		e.Probed, e.Steps[1].Ended.At, e.Steps[1].Ended.Rested = test.probed, at(250), 250*time.Millisecond
+		versions := e.Clusters[0].Versions
+		versions[0].At, versions[1].At, versions[2].Sent, versions[2].At = at(0), at(260), at(test.sent), at(test.sent+5)
+		judgement := Cell(e.Spec, e.Cell)
+		NewWithT(t).Expect(judgement.LateWrite).To(Equal(test.want), name)
+		NewWithT(t).Expect(judgement.Outcome == reports.Error).To(Equal(test.want > 0), name)
+	}
+}
+
+func TestANeverSeesAnOlderObjectThatItNames(t *testing.T) {
+	e := recorded(t, list{strings.Replace(neverBad, "kind: Thing", "kind: Thing, name: a", 1)}, made, bad, next)
+	hub := &e.Clusters[0]
+	hub.Versions, hub.Older = nil, hub.Versions[1:]
+	NewWithT(t).Expect(e.result().Failures).To(ContainElement(HaveField("Check", "good")))
 }

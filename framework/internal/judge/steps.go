@@ -1,10 +1,12 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -88,7 +90,13 @@ func (j *judgement) seek(step record.Step, from, until uint64, truth bool) (*che
 	expectation := check.NewExpectation(j.Contract.Contract, j.Schemas, j.Script, step, from)
 	versions := step.Samples
 	if expectation.Metric == "" {
-		versions = record.OfKind(j.record.Clusters[matrix.MembersFor(step.Cluster)].Versions, expectation.Target.Kind, max(from, until))
+		cluster := j.record.Clusters[matrix.MembersFor(step.Cluster)]
+		versions = record.OfKind(cluster.Versions, expectation.Target.Kind, max(from, until))
+		// A check that names an object which is older than the cell would otherwise be blind to what is done to it.
+		if expectation.Target.Name != "" && step.Eventually == nil && len(cluster.Older) > 0 {
+			versions = append(versions, record.OfKind(cluster.Older, expectation.Target.Kind, max(from, until))...)
+			slices.SortStableFunc(versions, func(a, b history.Version) int { return cmp.Compare(a.Revision, b.Revision) })
+		}
 	}
 	found, err := expectation.Seek(versions, truth)
 	return expectation, found, err

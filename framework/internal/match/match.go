@@ -40,8 +40,8 @@ func (m Matcher) Mismatch(want, object map[string]any) string {
 func (m Matcher) compare(path string, want, got any, schema *Schema) string {
 	switch want := want.(type) {
 	case map[string]any:
-		object, isObject := got.(map[string]any)
-		if !isObject && (got != nil || len(want) == 0) {
+		object, _ := got.(map[string]any)
+		if !isObject(got) && (got != nil || len(want) == 0) {
 			break
 		}
 		for _, key := range slices.Sorted(maps.Keys(want)) {
@@ -86,7 +86,7 @@ func (m Matcher) compareLists(path string, want, got []any, schema *Schema) stri
 			}
 		}
 		return ""
-	case unordered && len(want) > 0 && (len(want) == len(got) || m.Forbids) && m.eachHasItsOwn(want, got, items):
+	case len(want) > 0 && ((unordered && len(want) == len(got)) || (m.Forbids && (unordered || isObject(want[0])))) && m.eachHasItsOwn(want, got, items):
 		return ""
 	case len(want) != len(got):
 		return fmt.Sprintf("%s has %d items, not %d: %s", path, len(got), len(want), Show(got))
@@ -113,6 +113,21 @@ func keysFor(want []any, schema *Schema) []string {
 	return nil
 }
 
+func isObject(value any) bool {
+	_, is := value.(map[string]any)
+	return is
+}
+
+// onlyNulls reports whether a partial object asks for nothing but absences, apart from some of its fields.
+func onlyNulls(want map[string]any, but []string) bool {
+	for key, value := range want {
+		if object, _ := value.(map[string]any); value != nil && !slices.Contains(but, key) && (len(object) == 0 || !onlyNulls(object, nil)) {
+			return false
+		}
+	}
+	return true
+}
+
 func valueOf(item any, key string) any {
 	object, _ := item.(map[string]any)
 	return object[key]
@@ -134,7 +149,7 @@ func (m Matcher) compareKeyed(list string, want map[string]any, got []any, keys 
 		return fmt.Sprintf("%s is there %d times", path, len(found))
 	case len(found) == 1:
 		return m.compare(path, want, found[0], schema)
-	case len(want) > len(keys) && m.compare(path, want, identity, schema) == "":
+	case len(want) > len(keys) && onlyNulls(want, keys):
 		return ""
 	}
 	return path + " is absent"

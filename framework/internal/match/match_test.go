@@ -38,6 +38,7 @@ func TestMismatch(t *testing.T) {
 		`{conditions: [{type: B}]}`:                  "conditions[B] is there 2 times",
 		`{conditions: [{type: C}]}`:                  "conditions[C] is absent",
 		`{conditions: [{type: C, status: null}]}`:    "",
+		`{conditions: [{type: C, items: []}]}`:       "conditions[C] is absent",
 	} {
 		NewWithT(t).Expect(match.Matcher{}.Mismatch(parse(t, want), object)).To(Equal(mismatch), want)
 	}
@@ -45,7 +46,7 @@ func TestMismatch(t *testing.T) {
 
 func TestListsMatchByTheirKeys(t *testing.T) {
 	schema := &match.Schema{Properties: map[string]match.Schema{"containers": {XListMapKeys: []string{"name"}}, "set": {XListType: ptr.To("set")}}}
-	object := parse(t, `{containers: [{name: a, image: x}, {name: b, image: z}], set: [p, q], metrics: [{type: R, of: cpu}, {type: R, of: memory}],
+	object := parse(t, `{containers: [{name: a, image: x}, {name: b, image: z}], set: [p, q], plain: [{key: a}, {key: gpu}], metrics: [{type: R, of: cpu}, {type: R, of: memory}],
 		conditions: [{type: A, status: "True"}, {type: A, status: "False"}]}`)
 	// Each has whether it matches where that is required, and where it is forbidden.
 	for want, matches := range map[string][2]bool{
@@ -56,6 +57,7 @@ func TestListsMatchByTheirKeys(t *testing.T) {
 		`{containers: [{image: x}, {image: x}]}`:                 {false, false},
 		`{containers: []}`:                                       {false, false},
 		`{set: [q, p]}`:                                          {true, true},
+		`{plain: [{key: gpu}]}`:                                  {false, true},
 		`{set: [q]}`:                                             {false, true},
 		`{metrics: [{type: R, of: cpu}, {type: R, of: memory}]}`: {true, true},
 		`{metrics: [{type: R, of: disk}]}`:                       {false, false},
@@ -126,4 +128,9 @@ func TestWhatCouldNeverMatchIsRefused(t *testing.T) {
 	} {
 		g.Expect(match.Possible("match", parse(t, want), claim)).To(MatchError(ContainSubstring(fault)))
 	}
+}
+
+func TestAZeroThatWasNotStoredIsDropped(t *testing.T) {
+	stored := parse(t, `{spec: {replicas: 1}, status: {ready: 2}}`)
+	NewWithT(t).Expect(match.Dropped(parse(t, `{spec: {replicas: 0}, status: {ready: 0, done: false}}`), stored)).To(ConsistOf("status.ready"))
 }

@@ -119,6 +119,9 @@ func Readable(use celpath.Use, skip int, schema *Schema) (err error) {
 		case schema.Type == "array" && i == len(use.Path)-1 && ptr.Deref(itemsOf(schema), Schema{}).Type != "object":
 			// It asks whether a text is in the list.
 			return nil
+		case key == celpath.Any && i == len(use.Path)-1:
+			// A loop over a map may mean its keys.
+			return nil
 		case key == celpath.Any:
 			schema = fieldOf(schema, key)
 		default:

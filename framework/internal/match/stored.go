@@ -112,7 +112,7 @@ func dropped(path string, sent, stored any) (paths []string) {
 		return paths
 	}
 	exact := strings.HasPrefix(path, "status.") || path == "metadata.generation"
-	if isZero(sent) || (stored != nil && (!exact || equal(sent, stored))) {
+	if (isZero(sent) && (isZero(stored) || !strings.HasPrefix(path, "status."))) || (stored != nil && (!exact || equal(sent, stored))) {
 		return nil
 	}
 	return []string{path}

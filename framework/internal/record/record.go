@@ -60,7 +60,7 @@ type Cluster struct {
 	Bare, Collected bool
 	Versions        []history.Version
 	Rests           []history.Rest
-	// Older holds the versions of objects that were there before the cell. Expectations do not see them.
+	// Older holds the versions of objects that were there before the cell. Only a holds or never that names one sees them.
 	Older []history.Version
 	// Requests holds the writes and the failed requests, and Served counts those of every sort.
 	Requests []Request

@@ -48,7 +48,7 @@ const maxReruns = 3
 
 // needsRerun reports whether the cell could not tell, or was judged on too short a rest, and another run would do better.
 func (c *cell) needsRerun() bool {
-	return c.earlier < maxReruns && (c.result.LateWrite > 0 || (c.result.NeedsControllers && !c.controllers) || c.Plan.Timing.TooShort(c.Case, c.published))
+	return c.earlier < maxReruns && (c.result.LateWrite > 0 || (c.result.NeedsControllers && !c.controllers && c.result.Outcome == reports.Error) || c.Plan.Timing.TooShort(c.Case, c.published))
 }
 
 func (c *cell) again() *cell {

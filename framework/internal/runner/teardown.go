@@ -45,6 +45,10 @@ func (b *batch) tearDown(ctx context.Context) error {
 			b.bed.Spoil()
 		}
 	}
+	// A process that has already dealt with these names might leave them alone the second time.
+	if !restart && slices.ContainsFunc(b.cells, (*cell).needsRerun) {
+		return cleaner.Clean(ctx, true, b.addExits)
+	}
 	return nil
 }
 

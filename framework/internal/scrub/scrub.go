@@ -66,7 +66,7 @@ func (s *Scrubber) Path(path, shown string) {
 
 // Variable hides the value of an environment variable or a flag whose name says that it is secret.
 func (s *Scrubber) Variable(name, value string) {
-	if secretName.MatchString(name) && !fileName.MatchString(name) && len(value) >= 2*shortestSecret && !strings.Contains(value, "${") {
+	if isSecretName(name) && len(value) >= 2*shortestSecret && !strings.Contains(value, "${") {
 		s.Secret(value)
 	}
 }

@@ -38,7 +38,7 @@ func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, ex
 		}
 		if status.Rest < 0 && min(time.Since(began), time.Since(status.lastProgress)) > budget+2*status.stretch {
 			if !d.ignoreRequests() {
-				return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s", budget, status.busy)
+				return fmt.Errorf("the subject did not settle within %s (see budgets.settle): %s%s", budget.Round(10*time.Millisecond), status.busy, d.windowAdvice())
 			}
 			began = time.Now()
 		}
@@ -52,6 +52,14 @@ func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, ex
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// windowAdvice is for a subject that writes on a timer, which looks like one that is slow.
+func (d *Detector) windowAdvice() string {
+	if d.Window <= longSilence {
+		return ""
+	}
+	return fmt.Sprintf("; rest takes %s, because it has written after nearly as long a silence. If it writes a field on a timer, list that under the kind's heartbeats", d.Window.Round(10*time.Millisecond))
 }
 
 // ignoreRequests sets NeverSilent, if that is all that keeps a subject with ReactsWithin from rest. Without

@@ -88,6 +88,9 @@ func Scrubber(s Subject) *scrub.Scrubber {
 		for name, value := range s.Processes[i].Env {
 			hideValue(known, name, value)
 		}
+		for _, secret := range scrub.Named(strings.Join(s.Processes[i].Command, " ")) {
+			known.Variable("secret", secret)
+		}
 		for n, argument := range s.Processes[i].Command {
 			if name, value, joined := strings.Cut(argument, "="); joined {
 				hideValue(known, name, value)
@@ -125,12 +128,12 @@ func Config(s Subject, known *scrub.Scrubber) *reports.SubjectConfig {
 	}
 	for name, value := range s.Settings {
 		text, _ := json.Marshal(value) // It came from YAML.
-		config.Settings[name] = clean(strings.Trim(string(text), `"`))
+		config.Settings[name] = scrub.Without(clean(strings.Trim(string(text), `"`)), scrub.Named(name+"="+string(text)))
 	}
 	for _, process := range s.Processes {
 		described := reports.Process{Name: process.Name, Roles: process.Roles}
-		for _, argument := range process.Command {
-			described.Arguments = append(described.Arguments, clean(argument))
+		for i, argument := range process.Command {
+			described.Arguments = append(described.Arguments, scrub.Without(clean(argument), scrub.Named(strings.Join(process.Command[max(i-1, 0):i+1], " "))))
 		}
 		config.Processes = append(config.Processes, described)
 	}

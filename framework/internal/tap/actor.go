@@ -41,8 +41,8 @@ type Actor struct {
 	owed     map[string]bool
 	// failures counts for each cell apart, since one's retries do not slow another's.
 	failures map[string]int
-	// refused holds when a request about each object was first refused, until a later one succeeds.
-	refused map[target]time.Time
+	// refused holds the first request about each object that was refused, until it has been made good.
+	refused map[target]record.Request
 	leases  map[string]Lease
 }
 
@@ -107,9 +107,9 @@ func (a *Actor) Activity() Activity {
 	defer a.tap.mu.Unlock()
 	activity := a.activity
 	activity.Lists, activity.Owed = maps.Clone(a.lists), slices.Sorted(maps.Keys(a.owed))
-	for _, at := range a.refused {
-		if at.After(activity.LastRefusal) {
-			activity.LastRefusal = at
+	for _, request := range a.refused {
+		if request.Finished.After(activity.LastRefusal) {
+			activity.LastRefusal = request.Finished
 		}
 	}
 	for _, w := range a.watches {
@@ -159,7 +159,7 @@ func (a *Actor) begin(request *record.Request) (finish func()) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		*inFlight--
-		a.note(*request)
+		a.note(about, *request)
 		a.noteRefusal(about, *request)
 		if t.guard != nil && request.Status == http.StatusCreated && request.UID != "" {
 			t.guard.ours[request.UID] = true
@@ -172,12 +172,15 @@ func (a *Actor) begin(request *record.Request) (finish func()) {
 	}
 }
 
-func (a *Actor) note(request record.Request) {
+func (a *Actor) note(about target, request record.Request) {
 	now := time.Now()
 	if request.Fault != "" || (request.Kind == "" && request.Applied()) {
 		a.activity.LastUnrecorded = now
 	}
 	switch {
+	case request.Verb == record.VerbCreate && request.Status == http.StatusConflict && a.refused[about].Status == request.Status && request.Fault == "":
+		// To create what exists, again and again, is how some programs make sure of it. The first refusal is waited out.
+		a.activity.LastOther = now
 	case request.Failed():
 		cell := matrix.TokenOf(request.Namespace, request.Name)
 		a.failures[cell]++
@@ -197,11 +200,13 @@ func (a *Actor) note(request record.Request) {
 }
 
 // noteRefusal leaves out a write to an object that is gone, since there is nothing left to try it on.
+// To read an object again does not make good a refused write, which may follow after a backoff.
 func (a *Actor) noteRefusal(about target, request record.Request) {
-	switch _, again := a.refused[about]; {
-	case !request.Failed() || (request.Status == http.StatusNotFound && request.Verb == record.VerbUpdate):
+	switch first, again := a.refused[about]; {
+	case !request.Failed() && !request.Writes() && first.Writes():
+	case !request.Failed() || (request.Status == http.StatusNotFound && (request.Verb == record.VerbUpdate || request.Verb == record.VerbGet)):
 		delete(a.refused, about)
 	case !again && (request.Writes() || request.Status >= http.StatusTooManyRequests):
-		a.refused[about] = request.Finished
+		a.refused[about] = request
 	}
 }

@@ -92,7 +92,7 @@ func (t *Tap) serveRequest(w http.ResponseWriter, r *http.Request, actor *Actor,
 // refuses answers a request that is past the actor's limits, or that would change an object which is not the run's.
 func (t *Tap) refuses(w http.ResponseWriter, r *http.Request, actor *Actor, request record.Request) bool {
 	var reason string
-	if actor.Admit != nil && !isBackground(request) {
+	if actor.Admit != nil && (!isBackground(request) || (request.Resource.Resource == "leases" && request.Verb == record.VerbCreate)) {
 		reason = actor.Admit(request)
 	}
 	if reason == "" && t.touchesOthers(r, request) {
