@@ -8,11 +8,20 @@ import (
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
-// excuse is a time in which silences say nothing about the subject's speed. until is zero if it lasts to the end.
-type excuse struct{ from, until time.Time }
+// excuse is a time in which silences say nothing about the subject's speed in other cells.
+type excuse struct {
+	// until is zero if it lasts to the end.
+	from, until time.Time
+	// onlyRestart is true if neither a fault nor a timer has a part in it.
+	onlyRestart bool
+}
+
+func (e excuse) covers(at time.Time) bool {
+	return !at.Before(e.from) && (e.until.IsZero() || at.Before(e.until))
+}
 
 func (j *judgement) excused(at time.Time) bool {
-	return slices.ContainsFunc(j.excuses, func(e excuse) bool { return !at.Before(e.from) && (e.until.IsZero() || at.Before(e.until)) })
+	return slices.ContainsFunc(j.excuses, func(e excuse) bool { return e.covers(at) })
 }
 
 // excusesOf begins one at a fault, a restart, or the last action before a step that declares a timer.
@@ -37,7 +46,10 @@ func excusesOf(spec Spec, cell *record.Cell) (excuses []excuse) {
 			continue
 		}
 		if !open {
-			open, excuses = true, append(excuses, excuse{from: lastAction})
+			open, excuses = true, append(excuses, excuse{from: lastAction, onlyRestart: true})
+		}
+		if step.Restart == "" {
+			excuses[len(excuses)-1].onlyRestart = false
 		}
 		if step.Fault != nil {
 			faults[step.Fault.Name] = true

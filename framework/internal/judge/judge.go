@@ -72,7 +72,9 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	}
 	var late time.Duration
 	if finished && len(j.failures) == 0 {
-		late = j.lateInSteps()
+		if late = j.lateInSteps(); late == 0 {
+			late = j.lateAfterRestart()
+		}
 	}
 	j.conclude(&j.result, spec.namedGaps(), spec.Gaps)
 	j.result.Message = cmp.Or(j.result.Message, j.unreached)

@@ -45,6 +45,21 @@ func (j *judgement) lateInSteps() time.Duration {
 	return 0
 }
 
+// lateAfterRestart looks for a write that a restarted process made after a longer silence than the cell's rests.
+// That may be the cost of starting, so only this cell has to wait longer.
+func (j *judgement) lateAfterRestart() time.Duration {
+	ignored := func(write time.Time) bool {
+		return !slices.ContainsFunc(j.excuses, func(e excuse) bool { return e.onlyRestart && e.covers(write) })
+	}
+	for _, process := range j.Processes {
+		silence := j.longestSilence(process.Name, ignored)
+		if watched := j.result.WatchedSeconds; !j.Probed && watched > 0 && record.Seconds(silence) > watched && silence > j.ReactsWithin {
+			return j.late(process.Name+" was restarted, and wrote", silence)
+		}
+	}
+	return 0
+}
+
 // lateInTeardown looks for a write that followed the last rest and that nothing in teardown explains.
 func (j *judgement) lateInTeardown() time.Duration {
 	cell := j.record

@@ -18,7 +18,7 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 		var silence time.Duration
 		// A command is waited for until it ends, however slow it is.
 		if !contract.IsCommand(j.Contract, process) {
-			silence = j.longestSilence(process.Name)
+			silence = j.longestSilence(process.Name, j.excused)
 		}
 		for _, role := range cell.Actors[process.Name] {
 			if j.Contract.Role(role).Name == "" {
@@ -61,7 +61,7 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 }
 
 // longestSilence returns the longest that looked like rest and after which a process wrote, with nothing new to react to in between.
-func (j *judgement) longestSilence(process string) (longest time.Duration) {
+func (j *judgement) longestSilence(process string, ignored func(write time.Time) bool) (longest time.Duration) {
 	if len(j.record.Silences) == 0 || len(j.record.Steps) == 0 {
 		return 0
 	}
@@ -70,7 +70,7 @@ func (j *judgement) longestSilence(process string) (longest time.Duration) {
 		// Only what comes next can have been waiting through this silence.
 		next := sort.Search(len(writes), func(i int) bool { return writes[i].After(silence.From) })
 		cause := sort.Search(len(causes), func(i int) bool { return causes[i].After(silence.From) })
-		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || j.excused(writes[next]) {
+		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || ignored(writes[next]) {
 			continue
 		}
 		longest = max(longest, min(silence.Length(), writes[next].Sub(silence.From)))

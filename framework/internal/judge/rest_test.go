@@ -133,3 +133,9 @@ func TestANeverSeesAnOlderObjectThatItNames(t *testing.T) {
 	hub.Versions, hub.Older = nil, hub.Versions[1:]
 	NewWithT(t).Expect(e.result().Failures).To(ContainElement(HaveField("Check", "good")))
 }
+
+func TestASilenceAfterARestartLengthensOnlyItsOwnCell(t *testing.T) {
+	e := slow(t, getsReady)
+	e.Script.Steps[0].Restart = "keeper"
+	NewWithT(t).Expect(Cell(e.Spec, e.Cell)).To(And(HaveField("LateWrite", 1500*time.Millisecond), HaveField("Silences", BeEmpty())))
+}
