@@ -15,11 +15,14 @@ import (
 func Warnings(definition *contract.Contract) []string {
 	p := newPlan(Options{Subject: subject.Subject{Subject: &matrix.Subject{}}})
 	var cases []*Case
-	checked := map[string]bool{}
+	checked, listed := map[string]bool{}, map[string]bool{}
 	for _, scenario := range definition.Scenarios {
 		for _, cell := range scenario.Cells {
 			if c, err := p.Case(definition, cell); err == nil {
 				cases = append(cases, c)
+				for _, clause := range cell.Clauses {
+					listed[clause] = true
+				}
 				for _, step := range c.Script.Steps {
 					checked[step.Clause] = checked[step.Clause] || step.Checks()
 				}
@@ -37,8 +40,10 @@ func Warnings(definition *contract.Contract) []string {
 		inGo := slices.ContainsFunc(definition.Invariants, func(invariant contract.Invariant) bool {
 			return len(invariant.Clauses) == 0 || slices.Contains(invariant.Clauses, clause.ID)
 		})
-		if !checked[clause.ID] && !inGo {
-			warnings = append(warnings, definition.At("clauses", strconv.Itoa(i)).Errorf("nothing checks %s, so it can never pass: charge a step or an invariant to it", clause.ID).Error())
+		if at := definition.At("clauses", strconv.Itoa(i)); !checked[clause.ID] && !inGo {
+			warnings = append(warnings, at.Errorf("nothing checks %s, so it can never pass: charge a step or an invariant to it", clause.ID).Error())
+		} else if !listed[clause.ID] {
+			warnings = append(warnings, at.Errorf("no scenario lists %s under clauses, so it can fail but never pass", clause.ID).Error())
 		}
 	}
 	return warnings
