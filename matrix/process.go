@@ -37,6 +37,7 @@ type Process struct {
 	// Images are local ones that the manifests use.
 	Images []string `yaml:"images"`
 	// FieldManager is the name that a deployed program writes under, by which its writes are told from others'.
+	// With BuiltIn it defaults to kube-controller-manager.
 	FieldManager string `yaml:"fieldManager"`
 
 	Position Position `yaml:"-"`
@@ -129,7 +130,7 @@ func (p *Process) check(at func(key string) Position) error {
 	require(deployed != (len(p.Command) > 0), "command", `a process needs either "command" or "manifests"`)
 	require(!deployed || !local, "manifests", "env, readiness, metrics, builtIn, serviceAccount, rbac and webhooks go with command, not with manifests")
 	require(!deployed || p.FieldManager != "", "manifests", `a deployed process needs "fieldManager", the name that it writes under in managedFields`)
-	require(deployed || (len(p.Images) == 0 && p.FieldManager == ""), "command", "images and fieldManager go with manifests, not with command")
+	require(deployed || (len(p.Images) == 0 && (p.FieldManager == "" || p.BuiltIn)), "command", "images and fieldManager go with manifests, not with command; fieldManager also goes with builtIn")
 	require(p.ServiceAccount == "" || (namespace != "" && account != ""), "serviceAccount", "serviceAccount is NAMESPACE/NAME")
 	require(p.ServiceAccount != "" || len(p.RBAC) == 0, "rbac", "rbac needs serviceAccount, or the process would still run as admin")
 	return errors.Join(faults...)

@@ -134,7 +134,7 @@ func IsWorkload(object *unstructured.Unstructured) bool {
 func Adopts(s Subject, shared bool) func(manager string) bool {
 	return func(manager string) bool {
 		return slices.ContainsFunc(s.Processes, func(p matrix.Process) bool {
-			return p.FieldManager != "" && (manager == p.FieldManager || (!shared && !record.IsControlPlane(manager) && manager != manifest.FieldManager))
+			return p.FieldManager != "" && !p.BuiltIn && (manager == p.FieldManager || (!shared && !record.IsControlPlane(manager) && manager != manifest.FieldManager))
 		})
 	}
 }

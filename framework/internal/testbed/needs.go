@@ -77,7 +77,7 @@ func (b *baseCluster) Bypassed(process *matrix.Process) bool {
 func (b *baseCluster) checkDeployable(run *plan.Plan) error {
 	for _, p := range run.Subject.Processes {
 		switch {
-		case !b.Shared || p.FieldManager == "":
+		case !b.Shared || len(p.Manifests) == 0:
 		case run.Topology.AllowOccupied:
 			return p.Position.Errorf("process %s is deployed, so it would act on the objects that occupy cluster %s; use an empty cluster, without allowOccupied", p.Name, b.Name)
 		case p.FieldManager == "manager":
