@@ -58,6 +58,15 @@ func MayBeCollected(version history.Version, earlier []history.Version) bool {
 	})
 }
 
+// MayBeFinished is true for the removal of a deleted object that only the control plane was holding:
+// the API server a CRD, the namespace controller a Namespace, a kubelet a Pod, or the collector an owner.
+func MayBeFinished(version history.Version) bool {
+	return version.Change == history.Removed && version.Previous != nil && version.Previous.GetDeletionTimestamp() != nil &&
+		!slices.ContainsFunc(version.Previous.GetFinalizers(), func(name string) bool {
+			return !IsControlPlaneFinalizer(name) && name != "customresourcecleanup.apiextensions.k8s.io"
+		})
+}
+
 // IsControlPlaneFinalizer reports whether only one of Kubernetes' own controllers takes a finalizer off.
 func IsControlPlaneFinalizer(name string) bool {
 	return slices.Contains([]string{
