@@ -28,3 +28,33 @@ func TestADeletionIsTheDeployedProgramsUnlessTheCollectorHadCause(t *testing.T) 
 		NewWithT(t).Expect(likelyAuthor(versions[last], versions[:last], test.suspects)).To(Equal(test.author), name)
 	}
 }
+
+func TestWhatTheControlPlaneFinishesIsNotTheDeployedPrograms(t *testing.T) {
+	one := []*program{{spec: &matrix.Process{Name: "mine", FieldManager: "acme"}}}
+	for finalizers, author := range map[string]string{"": "", "foregroundDeletion": "", "customresourcecleanup.apiextensions.k8s.io": "", "example.com/mine": "mine"} {
+		versions := historytest.Parse(t, `scenario Thing a {metadata: {finalizers: [`+finalizers+`]}}`, `scenario Thing a `+deleted, `nobody Thing a gone`).Versions
+		NewWithT(t).Expect(likelyAuthor(versions[2], versions[:2], one)).To(Equal(author), finalizers)
+	}
+}
+
+const deleted = `{metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}`
+
+func TestABuiltInProcessIsToldFromOtherControllers(t *testing.T) {
+	contract := &matrix.Contract{Roles: []matrix.Role{{Name: "sweeper", Writes: map[string][]string{"Namespace": {"status"}, "Pod": {"delete"}}}}}
+	for _, test := range []struct {
+		kind, before, write string
+		its                 bool
+	}{
+		{"Namespace", "{}", "{metadata: {labels: {a: b}}}", true},
+		{"Pod", "{}", deleted, true},
+		{"Pod", deleted, "{status: {phase: Failed}}", false},
+		{"Pod", deleted, "{metadata: {finalizers: null}}", true},
+		{"Pod", deleted, "gone", true},
+		{"CustomResourceDefinition", "{}", deleted, true},
+		{"CustomResourceDefinition", deleted, "gone", false},
+	} {
+		object := "nobody " + test.kind + " a "
+		versions := historytest.Parse(t, object+"{metadata: {finalizers: [hold]}}", object+test.before, object+test.write).Versions
+		NewWithT(t).Expect(isItsJob(contract, &matrix.Process{Roles: []string{"sweeper"}}, versions[2])).To(Equal(test.its), "%+v", test)
+	}
+}

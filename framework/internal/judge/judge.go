@@ -61,6 +61,7 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	finished := j.steps()
 	j.invariants()
 	j.unexplainedWrites()
+	j.writesUnderAnotherName()
 	if finished {
 		j.result.Measurement = j.measure()
 	}
@@ -121,7 +122,7 @@ func (j *judgement) unexplainedWrites() {
 	for _, cluster := range j.record.Clusters {
 		for i, version := range cluster.Versions {
 			switch {
-			case version.Author != "" || record.MayBeCollected(version, cluster.Versions[:i]):
+			case version.Author != "" || record.MayBeCollected(version, cluster.Versions[:i]) || record.MayBeFinished(version):
 			case record.HasNoManager(version):
 				j.cannotTell(fmt.Sprintf("cannot tell which deployed process deleted %s or a part of it", version.Name()))
 			case !record.IsControlPlane(version.Manager):

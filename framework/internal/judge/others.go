@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -102,4 +103,24 @@ func awaitsControlPlane(object *unstructured.Unstructured, gone map[types.UID]bo
 	}
 	owners := object.GetOwnerReferences()
 	return len(owners) > 0 && !slices.ContainsFunc(owners, func(owner metav1.OwnerReference) bool { return !gone[owner.UID] })
+}
+
+// writesUnderAnotherName notes that a built-in process's own fields were written by a field manager that is not
+// known to be its. No invariant has judged such a write, and on kcp that would be every one of them.
+func (j *judgement) writesUnderAnotherName() {
+	for _, process := range j.Processes {
+		for _, cluster := range j.record.Clusters {
+			for _, version := range cluster.Versions {
+				if !process.BuiltIn || version.Author != "" || version.Change != history.Updated || record.HasNoManager(version) {
+					continue
+				}
+				if slices.ContainsFunc(version.Edits(), func(edit history.Edit) bool {
+					return check.MayWrite(j.Contract.Contract, process.Roles, version.Kind, strings.Join(edit.Path, "."))
+				}) {
+					j.cannotTell(fmt.Sprintf("field manager %q did the job of process %s on %s; if that is the cluster's own controller, set the process's fieldManager", version.Manager, process.Name, version.Name()))
+					return
+				}
+			}
+		}
+	}
 }
