@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -47,6 +49,8 @@ type deployment struct {
 	pods       corev1client.CoreV1Interface
 	conditions *conditions.Condition
 	workloads  []*unstructured.Unstructured
+	// older are the leases that were there before it.
+	older []coordinationv1.Lease
 
 	mu     sync.Mutex
 	polled time.Time
@@ -73,6 +77,9 @@ func deploy(ctx context.Context, home *testbed.Cluster, spec *matrix.Process, ob
 	if d.set, err = manifest.NewSet(home.Cluster); err != nil {
 		return handle{}, err
 	}
+	if d.older, err = home.Leases(ctx); err != nil {
+		return handle{}, err
+	}
 	if err := d.set.Create(ctx, objects); err != nil {
 		return handle{}, errors.Join(err, d.set.Remove())
 	}
@@ -84,13 +91,46 @@ func deploy(ctx context.Context, home *testbed.Cluster, spec *matrix.Process, ob
 func (d *deployment) end(time.Duration) error {
 	pods := d.poll()
 	err := d.set.Remove()
-	held, listErr := d.home.LeasesOf(context.Background(), d.manager)
+	held, listErr := d.leases(context.Background(), pods)
 	return errors.Join(err, listErr, d.home.Release(slices.DeleteFunc(held, func(lease tap.Lease) bool { return !heldByOneOf(pods, lease) })))
+}
+
+// leases returns those that it may hold. The field manager alone does not find them: leader
+// election writes under the program's own name, whatever name its other writes are given.
+func (d *deployment) leases(ctx context.Context, pods []corev1.Pod) (held []tap.Lease, err error) {
+	all, err := d.home.Leases(ctx)
+	// A StatefulSet's Pod may have a namesake in another namespace. The others have random names.
+	unique := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return pod.Labels[appsv1.StatefulSetPodNameLabel] != "" })
+	for _, lease := range all {
+		found := tap.Lease{Namespace: lease.Namespace, Name: lease.Name, Holder: ptr.Deref(lease.Spec.HolderIdentity, "")}
+		beside := slices.ContainsFunc(d.workloads, func(workload *unstructured.Unstructured) bool { return workload.GetNamespace() == lease.Namespace })
+		if !beside && !heldByOneOf(unique, found) && !slices.ContainsFunc(lease.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == d.manager }) {
+			continue
+		}
+		if !slices.ContainsFunc(d.older, func(older coordinationv1.Lease) bool { return older.UID == lease.UID }) {
+			found.Created = string(lease.UID)
+		}
+		held = append(held, found)
+	}
+	return held, err
 }
 
 // heldByOneOf relies on a leader's identity starting with its host name, as client-go's examples and controller-runtime have it.
 func heldByOneOf(pods []corev1.Pod, lease tap.Lease) bool {
 	return slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return strings.HasPrefix(lease.Holder, pod.Name) })
+}
+
+// podSuffixes match what each kind of workload adds to its name for a Pod's. Kubernetes draws from these letters.
+var podSuffixes = map[string]*regexp.Regexp{
+	"Deployment":  regexp.MustCompile(`^-[b-df-hj-np-tv-xz24-9]+-[a-z0-9]{5}($|[^a-z0-9-])`),
+	"DaemonSet":   regexp.MustCompile(`^-[b-df-hj-np-tv-xz24-9]{5}($|[^a-z0-9-])`),
+	"StatefulSet": regexp.MustCompile(`^-\d+($|[^a-z0-9-])`),
+}
+
+// namesPodOf is false for a neighbour whose name only starts alike, and whose lease would be waited for in vain.
+func namesPodOf(workload *unstructured.Unstructured, holder string) bool {
+	suffix, found := strings.CutPrefix(holder, workload.GetName())
+	return found && podSuffixes[workload.GetKind()].MatchString(suffix)
 }
 
 func (d *deployment) blind() error {
@@ -151,10 +191,10 @@ func (d *deployment) unready(ctx context.Context) (string, error) {
 		}
 	}
 	// A Pod is ready before it is the leader, and does nothing until then.
-	held, err := d.home.LeasesOf(ctx, d.manager)
+	held, err := d.leases(ctx, pods)
 	for _, lease := range held {
 		if !heldByOneOf(pods, lease) && slices.ContainsFunc(d.workloads, func(workload *unstructured.Unstructured) bool {
-			return strings.HasPrefix(lease.Holder, workload.GetName()+"-")
+			return namesPodOf(workload, lease.Holder)
 		}) {
 			return fmt.Sprintf("waits for Lease %s/%s, which its earlier Pod %s holds", lease.Namespace, lease.Name, lease.Holder), settle.Pause(ctx, podPoll)
 		}

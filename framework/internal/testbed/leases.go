@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -51,14 +51,13 @@ func (k *Cluster) Release(held []tap.Lease) error {
 	return errors.Join(errs...)
 }
 
-// LeasesOf returns the unreleased leases that a field manager holds, for a process that bypasses the tap.
-func (k *Cluster) LeasesOf(ctx context.Context, manager string) (held []tap.Lease, err error) {
+// Leases returns all that the cluster has, for a process that bypasses the tap.
+func (k *Cluster) Leases(ctx context.Context) ([]coordinationv1.Lease, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
 	list, err := coordinationv1client.NewForConfigOrDie(k.Admin).Leases("").List(ctx, metav1.ListOptions{})
-	for i := 0; err == nil && i < len(list.Items); i++ {
-		lease := &list.Items[i]
-		if holder := ptr.Deref(lease.Spec.HolderIdentity, ""); holder != "" && slices.ContainsFunc(lease.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager }) {
-			held = append(held, tap.Lease{Namespace: lease.Namespace, Name: lease.Name, Holder: holder})
-		}
+	if err != nil {
+		return nil, fmt.Errorf("list the Leases of cluster %s: %w", k.Name, err)
 	}
-	return held, err
+	return list.Items, nil
 }
