@@ -31,7 +31,7 @@ type Kind struct {
 	Expected int
 	// Keep leaves the clusters running.
 	Keep bool
-	// LogDir gets the logs of a cluster that fails to start. Empty drops them.
+	// LogDir gets the logs of a cluster that fails to start, with any secrets in them. If it is empty, they come in a StartError.
 	LogDir string
 	// Progress is told what is being made or kept. Nil discards that.
 	Progress io.Writer
@@ -102,10 +102,13 @@ func (k *Kind) Create(ctx context.Context, name string) (*Cluster, error) {
 	if err == nil {
 		return cluster, nil
 	}
+	failure := &StartError{Cluster: name, Err: fmt.Errorf("create kind cluster %s: %w", fullName, cmp.Or(context.Cause(ctx), err))}
 	if k.LogDir != "" && ctx.Err() == nil {
 		_ = cluster.ExportLogs(k.LogDir + "/" + name) // A node that never started has none.
+	} else if ctx.Err() == nil {
+		failure.Logs = readLogs(cluster.ExportLogs)
 	}
-	return nil, errors.Join(fmt.Errorf("create kind cluster %s: %w", fullName, cmp.Or(context.Cause(ctx), err)), cluster.Delete())
+	return nil, errors.Join(failure, cluster.Delete())
 }
 
 func nameTaken(name string) error {

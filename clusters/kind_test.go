@@ -60,11 +60,11 @@ func (e *standInEngine) Delete(name, kubeconfig string) error {
 	return nil
 }
 
-func (e *standInEngine) CollectLogs(name, _ string) error {
+func (e *standInEngine) CollectLogs(name, dir string) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.logged = append(e.logged, name)
-	return nil
+	return errors.Join(os.MkdirAll(dir+"/node", 0o700), os.WriteFile(dir+"/node/kubelet.log", []byte("no cgroup"), 0o600))
 }
 
 func TestKindLeavesNothingBehindAndTakesNothingOfTheUsers(t *testing.T) {
@@ -105,6 +105,16 @@ func TestKindLeavesNothingBehindAndTakesNothingOfTheUsers(t *testing.T) {
 			KubeadmConfigPatches: []string{`{"apiServer":{"extraArgs":{"v":"2"}},"kind":"ClusterConfiguration"}`},
 		}))
 		g.Expect(cluster.Delete()).To(Succeed())
+	})
+	t.Run("its logs come with the error", func(t *testing.T) {
+		g := NewWithT(t)
+		k, engine := backend(func(string) error { return errors.New("no node") })
+		k.LogDir = ""
+		_, err := CreateAll(t.Context(), k, "hub")
+		var failure *StartError
+		g.Expect(errors.As(err, &failure)).To(BeTrue())
+		g.Expect(failure.Logs).To(Equal(map[string][]byte{"node/kubelet.log": []byte("no cgroup")}))
+		expectOnlyTheUsers(g, engine)
 	})
 	t.Run("one fails", func(t *testing.T) {
 		g := NewWithT(t)

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/fleetproof/fleetproof/clusters"
-	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/internal/suggest"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -67,9 +66,6 @@ func (r Request) kind(topology *matrix.Topology, settings *clusters.APIServer) c
 	backend := &clusters.Kind{
 		Image: r.NodeImage, Images: map[string]string{}, Keep: r.Keep, Progress: r.Progress, APIServer: settings,
 		Expected: len(topology.Clusters()) * max(r.Parallel, 1),
-	}
-	if r.Out != "" {
-		backend.LogDir = filepath.Join(r.Out, framework.ClusterLogsDir)
 	}
 	for _, cluster := range topology.Clusters() {
 		backend.Images[cluster.Name] = cluster.Image

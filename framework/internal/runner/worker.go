@@ -19,7 +19,7 @@ import (
 )
 
 // ClusterLogsDir is the folder, beside the report, for the logs of clusters on which something went wrong.
-const ClusterLogsDir = reports.CellsDir + "/_clusters"
+const ClusterLogsDir = testbed.LogsDir
 
 // Worker runs cases on clusters of its own. Cases may come from different plans.
 type Worker struct {

@@ -45,6 +45,7 @@ func (b *Bed) Grow(ctx context.Context, c *plan.Case) error {
 		names = append(names, cluster.Name)
 	}
 	made, err := clusters.CreateAll(ctx, b.backend, names...)
+	err = errors.Join(err, saveStartLogs(c.Plan, err))
 	for _, cluster := range made {
 		base, baseErr := newBase(cluster, matrix.Place(len(b.bases)))
 		b.bases, err = append(b.bases, base), errors.Join(err, baseErr)
@@ -161,7 +162,7 @@ var builtClusters atomic.Int64
 func (b *Bed) Build(ctx context.Context, c *plan.Case, name string) (*Cluster, error) {
 	cluster, err := b.backend.Create(ctx, "new-"+strconv.FormatInt(builtClusters.Add(1), 10))
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, saveStartLogs(c.Plan, err))
 	}
 	cluster.Name = name
 	base, err := newBase(cluster, matrix.OnMember)
