@@ -41,8 +41,13 @@ func (r *Recorder) follow(ctx context.Context, kind matrix.Kind) error {
 	if r.follows(kind.Kind) {
 		return nil
 	}
+	// A watch cache that is still starting would find the list too old to watch from. It takes no watch until it has started.
+	watcher, err := r.watch(kind, "0")
+	if err != nil {
+		return fmt.Errorf("watch %s: %w", kind.Kind, err)
+	}
+	watcher.Stop()
 	list, err := r.client.Resource(kind.GroupVersionResource()).List(ctx, metav1.ListOptions{})
-	var watcher watch.Interface
 	if err == nil {
 		watcher, err = r.watch(kind, list.GetResourceVersion())
 	}
