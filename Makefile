@@ -3,6 +3,7 @@ CONTROLLER_GEN := bin/controller-gen-v0.20.1
 GOLANGCI_LINT  := bin/golangci-lint-v2.12.2
 ACTIONLINT     := bin/actionlint-v1.7.12
 APIDIFF        := bin/apidiff-v0.0.0-20261121134650-e1094eeca1b5
+NODE_CLIENT    := 1.4.0
 # The commit whose exported Go API has to keep working.
 RELEASED       := d0b5e6c
 
@@ -18,7 +19,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test test-race test-kind test-downstream mutants soak bench lint build dist generate check-generated check-api
+.PHONY: verify-contract test test-race test-kind test-whole-cluster test-downstream clients mutants soak bench lint build dist generate check-generated check-api
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # A file is ours if .fleetproof lists its digest or, where an earlier release left that empty, if it reads like ours.
@@ -45,6 +46,21 @@ test-race:
 test-kind: build
 	bin/fleetproof verify --backend kind --subject hardened --label-filter 'spike || namespace || real-clusters' --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
+# The nearest to kind that needs no container: default API servers, each with all of kube-controller-manager.
+WHOLE_CLUSTER := go test -count=1 -timeout 0 -v -run HardenedOnWholeClusters ./test/e2e -whole-out "$${FLEETPROOF_OUT:-bin/whole-cluster-report}"
+
+# These labels take some cells of every contract. make soak runs them all.
+test-whole-cluster:
+	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || (work && !outcomes && !changes) || alias || (annotation && faults) || (fulfilment && faults)}"
+
+# The official JavaScript client, for the test that runs a subject on it.
+clients: bin/clients/$(NODE_CLIENT)
+
+bin/clients/%:
+	rm -rf bin/clients
+	npm install --prefix bin/clients --no-save --no-package-lock --ignore-scripts --no-audit --no-fund @kubernetes/client-node@$*
+	touch $@
+
 test-downstream:
 	go test -C examples/downstream -count=1 ./...
 
@@ -59,6 +75,7 @@ bench:
 
 soak: build
 	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|HidesNoMutant' ./test/e2e -soak 20
+	$(WHOLE_CLUSTER)
 	go test -run '^$$' -fuzz FuzzLoaders -fuzztime 2m -fuzzminimizetime 1s ./matrix
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"

@@ -69,7 +69,8 @@ func (e Envtest) Create(ctx context.Context, name string) (*Cluster, error) {
 	}, nil
 }
 
-func (e Envtest) find(ctx context.Context, program string) (string, error) {
+// Find returns the path of etcd, kube-apiserver or kube-controller-manager, which it installs if need be.
+func (e Envtest) Find(ctx context.Context, program string) (string, error) {
 	if e.Progress == nil {
 		return binaries.Find(ctx, program, e.Version, io.Discard)
 	}
@@ -77,11 +78,11 @@ func (e Envtest) find(ctx context.Context, program string) (string, error) {
 }
 
 func (e Envtest) controllerManager(ctx context.Context) (string, error) {
-	return e.find(ctx, binaries.ControllerManager)
+	return e.Find(ctx, binaries.ControllerManager)
 }
 
 func (e Envtest) leash(ctx context.Context, program, help string) (*process.Leash, error) {
-	path, err := e.find(ctx, program)
+	path, err := e.Find(ctx, program)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,12 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
+        # make check-api compares with the released commit.
+        with: {fetch-depth: 0}
       - uses: actions/setup-go@v6
         with: {go-version: stable}
+      # .ci/run installs this only as root.
+      - run: sudo apt-get update -qq && sudo apt-get install -qq -y --no-install-recommends python3-kubernetes
       - uses: actions/cache@v4
         with:
           path: ~/.cache/fleetproof
