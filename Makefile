@@ -51,7 +51,7 @@ WHOLE_CLUSTER := go test -count=1 -timeout 0 -v -run HardenedOnWholeClusters ./t
 
 # These labels take some cells of every contract. make soak runs them all.
 test-whole-cluster:
-	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || (work && !outcomes && !changes) || alias || (annotation && faults) || (fulfilment && faults)}"
+	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || (work && !outcomes && !changes) || aliaser || (fulfilment && should)}"
 
 # The official JavaScript client, for the test that runs a subject on it.
 clients: bin/clients/$(NODE_CLIENT)
