@@ -18,7 +18,9 @@ func (s *Set) History(ctx context.Context, cluster *testbed.Cluster, view *recor
 	suspects := slices.DeleteFunc(s.running(), func(p *program) bool { return len(p.links) > 0 || (p.spec.BuiltIn && p.home != cluster) })
 	for i := range recorded.Versions {
 		if version := &recorded.Versions[i]; version.Author == "" && len(suspects) > 0 {
-			able := slices.DeleteFunc(slices.Clone(suspects), func(p *program) bool { return p.spec.BuiltIn && !isItsJob(s.current.Contract.Contract, p.spec, *version) })
+			able := slices.DeleteFunc(slices.Clone(suspects), func(p *program) bool {
+				return p.spec.BuiltIn && !isItsJob(s.current.Contract.Contract, p.spec, *version)
+			})
 			version.Author, version.Sent, version.Delivered = likelyAuthor(*version, recorded.Versions[:i], able), version.At, version.Revision
 		}
 	}
