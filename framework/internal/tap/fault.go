@@ -98,9 +98,11 @@ func (t *Tap) meet(request *record.Request) *Fault {
 		request.Fault, partition.hit = matrix.Partition, true
 		return partition
 	}
+	// Events that only an expectation's about has brought in meet only a fault that names their kind.
+	implicit := slices.ContainsFunc(t.kinds, func(kind matrix.Kind) bool { return kind.Implicit && kind.Kind == request.Kind })
 	var chosen *Fault
 	for _, fault := range t.faults {
-		if !fault.Do.OnRequest() || fault.met != nil || !fault.selects(request) {
+		if !fault.Do.OnRequest() || fault.met != nil || !fault.selects(request) || (implicit && fault.Kind == "") {
 			continue
 		}
 		fault.matched++
