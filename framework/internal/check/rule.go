@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/internal/celpath"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -19,7 +20,7 @@ func Rule(c *matrix.Contract, rule matrix.Invariant) Invariant {
 	}
 	return Invariant{rule.Name, rule.Expected, []string{rule.Clause}, func(in Input, report func(Breach) bool) (coverage Coverage) {
 		for n := range in.Record.Clusters {
-			r := ruleRun{Invariant: rule, in: in, state: newState(), cluster: n, whenReads: kindsRead(c, rule.When), ruleReads: kindsRead(c, rule.Rule)}
+			r := ruleRun{Invariant: rule, in: in, state: newState(), cluster: n, whenReads: kindsRead(c, rule.When), ruleReads: kindsRead(c, rule.Rule), uses: celpath.Uses(rule.Rule)}
 			if !r.judge(c.Clause(rule.Clause).Role, &coverage, report) {
 				break
 			}
@@ -34,6 +35,7 @@ type ruleRun struct {
 	in                   Input
 	cluster              int
 	whenReads, ruleReads []string
+	uses                 []celpath.Use
 	// state is what the cell's versions so far have left, and applied how many those are.
 	state   state
 	applied int
@@ -81,10 +83,8 @@ func (r *ruleRun) test(version history.Version) (applies, kept bool, err error) 
 	}
 	if r.written = nil; r.After == matrix.AfterWrite {
 		// Without a when, only the write that takes the state from keeping the rule to breaking it is to blame.
-		if r.When == "" {
-			if held, err := r.Holds(r.seeing(write, r.ruleReads)); !held && err == nil {
-				return false, true, nil
-			}
+		if r.When == "" && r.wasBroken(write) {
+			return false, true, nil
 		}
 		r.written = &version
 	}
@@ -101,6 +101,18 @@ func (r *ruleRun) test(version history.Version) (applies, kept bool, err error) 
 	since := sort.Search(r.applied, func(i int) bool { return cluster.Versions[i].Revision > rested })
 	kept, err = r.holdsInSome(write, r.Lags, cluster.Versions[since:r.applied])
 	return true, kept, err
+}
+
+// wasBroken reports whether the rule was false before a write. One that is about the write itself, or about an object that is new, had no truth then.
+func (r *ruleRun) wasBroken(write matrix.Write) bool {
+	for _, use := range r.uses {
+		if name := use.Path[0]; name == "oldObject" || name == "change" || name == "deletes" || (name == "object" && write.OldObject == nil) {
+			return false
+		}
+	}
+	write.Object = write.OldObject
+	held, err := r.Holds(r.seeing(write, r.ruleReads))
+	return !held && err == nil
 }
 
 func (r *ruleRun) seeing(write matrix.Write, kinds []string) matrix.Write {
