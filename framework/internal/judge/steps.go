@@ -129,6 +129,11 @@ func (j *judgement) untilTheEnd(steps []record.Step, leftOut int) bool {
 			// A metric has no history: it is read only during its own step.
 		case step.NoWrites != nil && !timer:
 			failure = j.noWrites(step, nil)
+		case step.Converge != nil && len(j.Contract.ConvergenceRules) > 0 && !timer && leftOut == 0:
+			step.Ended = j.record.End
+			if failures, err := j.step(step); !j.held(step, failures, err) {
+				return false
+			}
 		case step.Eventually != nil:
 			failure, err = j.sometime(step, end, end, "in the end", "it was so for a moment, and then ")
 			if failure != nil && leftOut > 0 {
