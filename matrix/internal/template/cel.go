@@ -37,12 +37,13 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 // sum adds the items of a list, and is 0 for an empty one.
 func sum(list ref.Val) (total ref.Val) {
 	for items := list.(traits.Lister).Iterator(); items.HasNext() == types.True; {
-		if item := items.Next(); total == nil {
-			total = item
-		} else if adder, adds := total.(traits.Adder); adds && total.Type() != types.StringType && total.Type() != types.ListType {
-			total = adder.Add(item)
-		} else {
+		item := items.Next()
+		if !slices.Contains([]ref.Type{types.IntType, types.UintType, types.DoubleType, types.DurationType}, item.Type()) || cmp.Or(total, item).Type() != item.Type() {
 			return types.NewErr("sum takes numbers or durations, all of one type")
+		} else if total == nil {
+			total = item
+		} else if total = total.(traits.Adder).Add(item); types.IsError(total) {
+			return total
 		}
 	}
 	return cmp.Or[ref.Val](total, types.IntZero)
