@@ -24,18 +24,21 @@ type scriptCheck struct {
 	faults        map[string]Effect
 	// names holds those of the steps so far, and commands those of the commands in the background.
 	names, commands []string
-	errors          []error
+	// unfinished holds where each command began that no step has waited for yet.
+	unfinished map[string]Position
+	errors     []error
 }
 
 // validate also fills in the kind of each target that names a saved object, and each step's cluster.
 func (s *Script) validate() error {
-	check := &scriptCheck{Script: s, kinds: map[string]string{}, places: map[string]string{}, faults: map[string]Effect{}}
+	check := &scriptCheck{Script: s, kinds: map[string]string{}, places: map[string]string{}, faults: map[string]Effect{}, unfinished: map[string]Position{}}
 	s.Members = s.cell.Needs.Clusters.Members
 	for i := range s.Steps {
 		check.current = &s.Steps[i]
 		check.step(s.Steps[i])
 		s.Members, check.names = max(s.Members, MembersFor(s.Steps[i].Cluster)), append(check.names, s.Steps[i].Name)
 	}
+	check.allFinished()
 	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Checks() && step.Await == "" }) {
 		check.at = s.cell.scenario.source.at("steps")
 		check.require(false, "no step checks anything: add eventually, holds, never, converge or expect")
@@ -162,7 +165,7 @@ func (c *scriptCheck) ownName(object Object) {
 func (s *Script) Concurrent() bool {
 	return s.cell.Contract.Concurrent && !s.cell.Needs.Alone && !s.cell.Needs.NewClusters && len(s.cell.Measures) == 0 &&
 		!slices.ContainsFunc(s.Steps, func(step Step) bool {
-			return step.Fault != nil || step.Restart != "" || step.Run != nil || isMetric(step)
+			return step.Fault != nil || step.Restart != "" || step.Run != nil || step.ReadsMetric()
 		})
 }
 

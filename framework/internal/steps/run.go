@@ -125,7 +125,7 @@ func (r *Run) play(ctx context.Context) error {
 
 func (r *Run) do(ctx context.Context, step *record.Step) error {
 	switch {
-	case step.Expectation() != nil && step.Expectation().Metric != "":
+	case step.ReadsMetric():
 		return r.metric(ctx, step)
 	case step.NoWrites != nil:
 		// The judge looks for the writes. Later steps can run whatever it finds.
