@@ -229,6 +229,9 @@ func (c *Case) ProcessKey(process *matrix.Process) string {
 	if mutant := c.MutantOf(process); mutant != nil {
 		// Teardown lifts the mutant, so no two cases share its process.
 		key += " " + c.ID
+	} else if process.Metrics != "" && c.Script != nil && slices.ContainsFunc(c.Script.Steps, matrix.Step.ReadsMetric) {
+		// What a process counted in an earlier cell could pass or fail this one.
+		key += " " + c.ID
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
 		if strings.Contains(text, "${setting."+name+"}") {
