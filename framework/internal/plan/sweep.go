@@ -23,8 +23,12 @@ const sweepLabel = "sweep"
 var sweptFault = regexp.MustCompile(`^(?:(crash|lose|conflict|error)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-([^@]+)(?:@(member-[1-9]))?$`)
 
 // Sweep derives cases from the record of one that passed. One that has faults of its own, builds real clusters or measures is left alone.
+// So is one that looks at metrics or events: a crash rightly loses those, and an error rightly adds to them.
 func (c *Case) Sweep(cell *record.Cell) (cases []*Case) {
-	if c.Cell.Needs.NewClusters || c.Mutant != nil || c.IsMeasurement() || slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool { return step.Fault != nil }) {
+	unsuited := func(step matrix.Step) bool {
+		return step.Fault != nil || step.ReadsMetric() || readsEvents(step.Expectation())
+	}
+	if c.Cell.Needs.NewClusters || c.Mutant != nil || c.IsMeasurement() || slices.ContainsFunc(c.Script.Steps, unsuited) {
 		return nil
 	}
 	for _, spec := range c.Processes {
@@ -38,6 +42,10 @@ func (c *Case) Sweep(cell *record.Cell) (cases []*Case) {
 		}
 	}
 	return cases
+}
+
+func readsEvents(e *matrix.Expectation) bool {
+	return e != nil && (e.About != "" || readsEvents(e.OnlyAfter))
 }
 
 func (c *Case) faultsFor(process string, cell *record.Cell, cluster int) (names []string) {
