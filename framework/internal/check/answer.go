@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -73,28 +72,4 @@ func isUnrelated(answer *record.Answer) bool {
 		section, _, _ := strings.Cut(strings.NewReplacer("[", ".", "<nil>", "").Replace(cause.Field), ".")
 		return section == "" || slices.ContainsFunc(answer.Sent, func(path string) bool { return strings.HasPrefix(path+".", section+".") })
 	})
-}
-
-// Ending compares how a command ended with what a step expects.
-func Ending(step matrix.Step, ended *record.Command) (*reports.Failure, error) {
-	const shown = 300
-	want := step.Ending()
-	output, err := regexp.Compile(want.Output)
-	if err != nil {
-		return nil, fmt.Errorf("output: %w", err)
-	}
-	code, last := cmp.Or(want.ExitCode, "0"), strings.TrimSpace(ended.Output)
-	// It is cut at the start of a line, so that no end of a secret is left.
-	if len(last) > shown {
-		_, last, _ = strings.Cut(last[len(last)-shown:], "\n")
-	}
-	switch {
-	case !ended.Ended:
-		return StepFailure(step, "the command ends", "it was still running"), nil
-	case code != "any" && code != strconv.Itoa(ended.ExitCode) && (code != "nonzero" || ended.ExitCode == 0):
-		return StepFailure(step, "the command's exit code is "+code, fmt.Sprintf("it exited with %d; it printed %q", ended.ExitCode, last)), nil
-	case !output.MatchString(ended.Output):
-		return StepFailure(step, fmt.Sprintf("the command prints %q", want.Output), fmt.Sprintf("it printed %q", last)), nil
-	}
-	return nil, nil
 }
