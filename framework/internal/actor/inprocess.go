@@ -23,13 +23,12 @@ func runInProcess(ctx context.Context, controller subject.Controller, config *re
 		defer close(done)
 		defer func() {
 			if cause := recover(); cause != nil {
-				exit = "it panicked"
+				exit = "it panicked" + restartHint(cause)
 				_, _ = fmt.Fprintf(log, "panic: %v\n%s", cause, debug.Stack())
 			}
 		}()
-		if exit = fmt.Sprintf("it returned %v", controller(ctx, config)); strings.Contains(exit, "Controller names must be unique") {
-			exit += "; the function is called again for each restart, so give the manager Options{Controller: config.Controller{SkipNameValidation: ptr.To(true)}}"
-		}
+		err := controller(ctx, config)
+		exit = fmt.Sprintf("it returned %v%s", err, restartHint(err))
 	}()
 	return handle{
 		ended: func() string {
@@ -50,4 +49,12 @@ func runInProcess(ctx context.Context, controller subject.Controller, config *re
 			}
 		},
 	}
+}
+
+// restartHint explains controller-runtime's refusal to use a controller's name twice in one process.
+func restartHint(cause any) string {
+	if !strings.Contains(fmt.Sprint(cause), "Controller names must be unique") {
+		return ""
+	}
+	return "; the function is called again for each restart, so give the manager Options{Controller: config.Controller{SkipNameValidation: ptr.To(true)}}"
 }

@@ -68,7 +68,8 @@ func (p *program) scrape(ctx context.Context, names ...string) (model.Vector, er
 	}
 	var wanted bytes.Buffer
 	for line := range bytes.Lines(text) {
-		if end := bytes.IndexAny(line, "{ "); end > 0 && slices.Contains(names, string(line[:end])) {
+		line = bytes.TrimLeft(line, " \t")
+		if end := bytes.IndexAny(line, "{ \t"); end > 0 && slices.Contains(names, string(line[:end])) {
 			wanted.WriteString(strings.TrimSpace(string(line)) + "\n")
 		}
 	}

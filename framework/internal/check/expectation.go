@@ -102,13 +102,24 @@ func (e *Expectation) apply(version history.Version) {
 	delete(e.misses, object.GetUID())
 	named := cmp.Or(target.Name, object.GetName()) == object.GetName() && cmp.Or(target.Namespace, object.GetNamespace()) == object.GetNamespace()
 	if e.About != "" {
-		about, _, _ := unstructured.NestedString(object.Object, "involvedObject", "uid")
 		saved, _ := e.step.Saved[e.About].(matrix.Object)
-		named = about == string((&unstructured.Unstructured{Object: saved}).GetUID())
+		named = isAbout(object, &unstructured.Unstructured{Object: saved})
 	}
 	if named && cmp.Or(e.uid, object.GetUID()) == object.GetUID() && version.Change != history.Removed {
 		e.untested[object.GetUID()] = version
 	}
+}
+
+// isAbout goes by the name where an event gives no UID, which the API does not require.
+func isAbout(event, object *unstructured.Unstructured) bool {
+	involved := func(field string) string {
+		value, _, _ := unstructured.NestedString(event.Object, "involvedObject", field)
+		return value
+	}
+	if uid := involved("uid"); uid != "" {
+		return uid == string(object.GetUID())
+	}
+	return involved("kind") == object.GetKind() && involved("name") == object.GetName() && (object.GetNamespace() == "" || event.GetNamespace() == object.GetNamespace())
 }
 
 // test looks only at what has changed, so that a state costs the same however many objects it has.
@@ -125,6 +136,9 @@ func (e *Expectation) test() error {
 			holds, err := e.script.WhereAt(now, e.Where, object.Object, e.step.Saved)
 			if err != nil {
 				return fmt.Errorf("on %s: %w", history.Describe(object), err)
+			} else if !holds && e.Metric != "" {
+				// No timeline shows a sample.
+				miss = "the where condition is false of the value " + match.Show(object.Object["value"])
 			} else if !holds {
 				miss = "the where condition is false"
 			}
