@@ -35,6 +35,8 @@ type Move struct {
 	Fault *Fault
 	// Lift is the fault that the move ends, if it does.
 	Lift string
+	// Position is where the contract has its step.
+	Position Position
 
 	node *yaml.Node
 }
@@ -43,7 +45,7 @@ type Move struct {
 func (c *Contract) Moves(role string) (start, moves []Move, err error) {
 	text, file := c.exploration[role], c.source.file
 	for i := range text.Start {
-		start = append(start, Move{node: &text.Start[i]})
+		start = append(start, Move{node: &text.Start[i], Position: Position{file, text.Start[i].Line}})
 	}
 	for i := range text.Moves {
 		family := &text.Moves[i]
@@ -52,7 +54,7 @@ func (c *Contract) Moves(role string) (start, moves []Move, err error) {
 			return nil, nil, err
 		}
 		for _, combination := range combinations {
-			move := Move{Weight: float64(max(family.Weight, 1)) / float64(len(combinations))}
+			move := Move{Weight: float64(max(family.Weight, 1)) / float64(len(combinations)), Position: Position{file, family.Step.Line}}
 			if move.node, err = template.Finish(file, &family.Step, combination.scope.With("cell", "$(cell)")); err != nil {
 				return nil, nil, err
 			}

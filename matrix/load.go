@@ -32,7 +32,12 @@ func Bundled(name string) (*Contract, error) {
 
 // ReadContractFS is ReadContract for a folder such as an embedded one. Messages and reports call that by a name.
 func ReadContractFS(folder fs.FS, name string) (*Contract, error) {
-	return load(folder, func(file string) (File, error) {
+	if nested, _ := fs.Glob(folder, "*/contract.yaml"); len(nested) > 0 {
+		if _, err := fs.Stat(folder, "contract.yaml"); err != nil {
+			return nil, fmt.Errorf("%w; for the contract in %s, use fs.Sub", err, path.Dir(nested[0]))
+		}
+	}
+	return load(folder, name, func(file string) (File, error) {
 		text, err := fs.ReadFile(folder, file)
 		return File{path.Join(name, file), text}, err
 	})
@@ -50,14 +55,10 @@ func BundledOutline(name string) (*Contract, error) {
 
 // ReadContract reads a folder that holds contract.yaml, and its scenarios in the folder scenarios.
 func ReadContract(dir string) (*Contract, error) {
-	contract, err := load(os.DirFS(dir), func(file string) (File, error) { return ReadFile(filepath.Join(dir, file)) })
-	if err == nil && len(contract.Scenarios) == 0 {
-		err = fmt.Errorf("%s has no scenario: put them in %s", dir, filepath.Join(dir, "scenarios", "*.yaml"))
-	}
-	return contract, err
+	return load(os.DirFS(dir), dir, func(file string) (File, error) { return ReadFile(filepath.Join(dir, file)) })
 }
 
-func load(folder fs.FS, read func(file string) (File, error)) (*Contract, error) {
+func load(folder fs.FS, name string, read func(file string) (File, error)) (*Contract, error) {
 	file, err := read("contract.yaml")
 	if err != nil {
 		return nil, err
@@ -68,6 +69,9 @@ func load(folder fs.FS, read func(file string) (File, error)) (*Contract, error)
 	}
 	if err := (&scenarioFinder{folder: folder, read: read, contract: contract}).search(".", false); err != nil {
 		return contract, err
+	}
+	if len(contract.Scenarios) == 0 {
+		return contract, fmt.Errorf("%s has no scenario: put them in %s", name, filepath.Join(name, "scenarios", "*.yaml"))
 	}
 	return contract, contract.checkMutantCells()
 }

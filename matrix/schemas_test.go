@@ -145,8 +145,8 @@ func TestSchemasAcceptOurFilesAndRefuseAMisspeltKey(t *testing.T) {
 	g := NewWithT(t)
 	for kind, patterns := range map[string][]string{
 		KindSubject:  {"../suites/subjects/*.yaml", "../examples/*/subject.yaml", "../examples/kubefleet/*.yaml"},
-		KindContract: {"contracts/*/contract.yaml", "../examples/*/contract.yaml"},
-		KindScenario: {"contracts/*/scenarios/*.yaml", "../examples/*/scenarios/*.yaml"},
+		KindContract: {"contracts/*/contract.yaml", "../examples/*/contract.yaml", "../suites/testdata/*/contract.yaml"},
+		KindScenario: {"contracts/*/scenarios/*.yaml", "../examples/*/scenarios/*.yaml", "../suites/testdata/*/scenarios/*.yaml"},
 		KindTopology: {"../examples/topologies/*.yaml"},
 	} {
 		schema, err := validator.NewCompiler().Compile(schemaPath(kind))

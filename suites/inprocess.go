@@ -87,6 +87,10 @@ func runSubtests(t *testing.T, plan *framework.Plan, workers int) *reports.Repor
 		})
 	}
 	report := pool.Finish()
+	if len(chosen) == 0 && len(plan.Cases) > 0 {
+		// A report without cells could not say that it is partial.
+		t.Fatalf("go test chose none of the cells, whose subtests have names like %s/%s", t.Name(), plan.Cases[0].ID)
+	}
 	if onDemand && len(chosen) < len(plan.Cases) {
 		report.Run.Filter.Cells = chosen
 		report.Results = slices.DeleteFunc(report.Results, func(result reports.Result) bool {

@@ -31,7 +31,8 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		file, _ := matrix.ReadFile(path)
 		named = append(named, subjectFile{File: file}.outline().Contracts...)
 	}
-	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, everyContract)
+	// Only a file can refer to a bundled scenario, and those take long to read.
+	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, func(*matrix.Contract) bool { return len(folders) < len(paths) })
 	if err != nil {
 		return nil, err
 	}
@@ -82,27 +83,32 @@ func lintMoves(contract *framework.Contract) error {
 		const atOnce = 2000
 		for some := range slices.Chunk(moves, atOnce) {
 			named := slices.DeleteFunc(slices.Clone(moves), func(move matrix.Move) bool { return move.Fault == nil })
-			file, cell, err := contract.Write(matrix.Draft{Name: "moves", Title: "Every move", Role: role.Name, Moves: slices.Concat(start, named, some)})
+			draft := matrix.Draft{Name: "moves", Title: "Every move", Role: role.Name, Moves: slices.Concat(start, named, some)}
+			file, cell, err := contract.Write(draft)
 			if err == nil {
 				err = framework.LintCell(contract, cell)
 			}
 			if err != nil {
-				return contract.At("exploration", role.Name).Errorf("%s", inMoves(file, err))
+				return inMoves(draft, file, contract.At("exploration", role.Name), err)
 			}
 		}
 	}
 	return nil
 }
 
-// inMoves gives the first fault in a scenario that was made of moves, with the move in place of a line that nobody can open.
-func inMoves(file matrix.File, err error) string {
-	message, _, _ := strings.Cut(err.Error(), "\n")
+// inMoves gives the first fault in a scenario that was made of moves, at its move and not at a line that nobody can open.
+func inMoves(draft matrix.Draft, file matrix.File, at matrix.Position, fault error) error {
+	message, _, _ := strings.Cut(fault.Error(), "\n")
 	var line int
 	if _, err := fmt.Sscanf(message, file.Name+":%d:", &line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
-		return fmt.Sprintf("%s, in the move %s", message, strings.TrimLeft(strings.Split(string(file.Text), "\n")[line-1], " -"))
+		lines := strings.SplitAfter(string(file.Text), "\n")
+		_, steps, _ := strings.Cut(strings.Join(lines[:line], ""), "\nsteps:")
+		if n := strings.Count(steps, "\n  - "); n > 0 && n <= len(draft.Moves) {
+			return draft.Moves[n-1].Position.Errorf("%s, in the move %s", message, strings.Trim(lines[line-1], " -\n"))
+		}
 	}
-	return message
+	return at.Errorf("%s", message)
 }
 
 func lintTopology(file matrix.File) error {
