@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gstruct"
 
 	"github.com/fleetproof/fleetproof/internal/testcluster"
 	"github.com/fleetproof/fleetproof/reports"
@@ -22,11 +23,17 @@ const root = "../.."
 // cold names the default release in full, so that a run borrows no control plane that a developer keeps warm.
 const cold = "--kubernetes-version=1.34.3"
 
+// innerTest is set for a test that another runs as a user's own. It needs no binary.
+const innerTest = "E2E_INNER_TEST"
+
 var binary string
 
 func TestMain(m *testing.M) {
 	if testcluster.SkipWithShort(".") {
 		return
+	}
+	if os.Getenv(innerTest) != "" {
+		os.Exit(m.Run())
 	}
 	dir, err := os.MkdirTemp("", "e2e-")
 	if err == nil {
@@ -126,4 +133,21 @@ func (u user) needsPython() {
 	if _, err := exec.LookPath("python3"); err != nil {
 		u.t.Skip("python3 is not installed")
 	}
+}
+
+// hasVerdicts requires exactly these cells in the report. Each pattern is for a cell's outcome, what its failures saw, and its message.
+func (u user) hasVerdicts(patterns map[string]string) {
+	u.t.Helper()
+	verdicts, keys := map[string]string{}, gstruct.Keys{}
+	for _, result := range u.report().Results {
+		verdict := string(result.Outcome)
+		for _, failure := range result.Failures {
+			verdict += fmt.Sprintf(" %s: %s", failure.Clause, failure.Seen)
+		}
+		verdicts[result.ID] = strings.TrimSpace(verdict + " " + result.Message)
+	}
+	for cell, pattern := range patterns {
+		keys[cell] = MatchRegexp("^" + pattern)
+	}
+	u.Expect(verdicts).To(gstruct.MatchAllKeys(keys))
 }
