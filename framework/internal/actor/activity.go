@@ -64,7 +64,8 @@ func (s *Set) Busy(ctx context.Context) string {
 func (s *Set) CPU() map[string]time.Duration {
 	used := map[string]time.Duration{}
 	for _, p := range s.running() {
-		if p.cpu != nil && !p.links.stalled() {
+		// A command that starts a client for each poll would never let the others rest.
+		if p.cpu != nil && !p.links.stalled() && !p.polling.polls() {
 			used[p.spec.Name] += p.cpu()
 		}
 	}

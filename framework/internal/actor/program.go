@@ -38,6 +38,7 @@ type program struct {
 	// isCommand is true for a program that a step runs to its end, with further arguments.
 	isCommand bool
 	arguments []string
+	polling   polling
 	// showsQueues is true once its metrics have had those of work queues.
 	showsQueues atomic.Bool
 
@@ -85,6 +86,9 @@ func (s *Set) launch(ctx context.Context, spec *matrix.Process, home *testbed.Cl
 		for _, link := range p.links {
 			link.Kill = func() { <-launched; p.crash() }
 			s.supervise(link.Actor, spec)
+			if admit := link.Admit; p.isCommand {
+				link.Admit = func(request record.Request) string { p.polling.note(request); return admit(request) }
+			}
 		}
 	}
 	switch controller := s.current.Plan.Subject.InProcess[spec.Name]; {

@@ -33,8 +33,11 @@ func (r *Run) finish(ctx context.Context, step *record.Step, command *actor.Comm
 	if err := r.Detector.Until(ctx, nil, limit, func(settle.Status) (bool, error) { return command.Ended() || time.Since(began) > limit, nil }); err != nil {
 		return err
 	}
-	step.Command = command.Result()
-	r.note("sees the end of", command.Name(), fmt.Sprint("exit code ", step.Command.ExitCode))
+	if step.Command = command.Result(); step.Command.Ended {
+		r.note("sees the end of", command.Name(), fmt.Sprint("exit code ", step.Command.ExitCode))
+	} else {
+		r.note("gives up on", command.Name(), fmt.Sprintf("after %s (see budgets.settle)", limit))
+	}
 	if failure, err := check.Ending(step.Step, step.Command); failure != nil || err != nil {
 		return cmp.Or(err, errCheckFailed)
 	}
