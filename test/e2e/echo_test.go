@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
@@ -69,8 +70,10 @@ func TestGoTestPicksOneCell(t *testing.T) {
 	u := newUser(t)
 	u.cwd = "."
 	goTest := func(code int, cell string) string {
-		return u.run(code, "env", innerTest+"="+u.out, os.Args[0], "-test.v", "-test.run", t.Name()+"/"+cell)
+		return u.run(code, "env", innerTest+"="+u.out, os.Args[0], "-test.v", "-test.run", path.Join(t.Name(), cell))
 	}
+	u.Expect(goTest(0, "")).To(ContainSubstring("--- PASS: " + t.Name() + "/" + atFirst))
+	u.Expect(u.report().Run.Partial).To(BeFalse())
 	u.Expect(goTest(0, afterRestart)).To(And(ContainSubstring("--- PASS: "+t.Name()+"/"+afterRestart), Not(ContainSubstring(atFirst))))
 	u.hasVerdicts(map[string]string{afterRestart: "passed"})
 	u.Expect(u.report().Run.Partial).To(BeTrue())
