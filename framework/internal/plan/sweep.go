@@ -20,7 +20,16 @@ const sweepSeparator = "+"
 // sweepLabel is on each case that the fault sweep derives.
 const sweepLabel = "sweep"
 
-var sweptFault = regexp.MustCompile(`^(?:(crash|lose|conflict|error)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(\w+))-([^@]+)(?:@(member-[1-9]))?$`)
+// sweptFault lists the contract's kinds, because a group and a role may both have dashes in their names.
+func (c *Case) sweptFault() *regexp.Regexp {
+	kinds := `\w+`
+	for _, kind := range c.Contract.Kinds {
+		if strings.Contains(kind.Kind, ".") {
+			kinds += "|" + regexp.QuoteMeta(kind.Kind)
+		}
+	}
+	return regexp.MustCompile(`^(?:(crash|lose|conflict|error)-([1-9]\d{0,5})|hold-([1-9]\d{0,5})-(` + kinds + `))-([^@]+)(?:@(member-[1-9]))?$`)
+}
 
 // Sweep derives cases from the record of one that passed. One that has faults of its own, builds real clusters or measures is left alone.
 // So is one that looks at metrics or events: a crash rightly loses those, and an error rightly adds to them.
@@ -85,7 +94,7 @@ func (c *Case) under(name string) (*Case, error) {
 	if id, isMutant := strings.CutPrefix(name, MutantPrefix); isMutant {
 		return c.underMutant(id)
 	}
-	parts := sweptFault.FindStringSubmatch(name)
+	parts := c.sweptFault().FindStringSubmatch(name)
 	if parts == nil || c.Player(parts[5]) == nil || matrix.MembersFor(parts[6]) > c.Members {
 		return nil, fmt.Errorf("%q is not crash-N-ROLE, lose-N-ROLE, conflict-N-ROLE, error-N-ROLE or hold-N-KIND-ROLE for a role that cell %s tests", name, c.ID)
 	}
