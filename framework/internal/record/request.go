@@ -39,6 +39,8 @@ type Request struct {
 	Delivered uint64 `json:"delivered,omitempty"`
 	// Status is the HTTP status, and zero when there was none.
 	Status int `json:"status"`
+	// Refusal is the message with which the API server turned down a write.
+	Refusal string `json:"refusal,omitempty"`
 	// Fault is what the tap did to the request.
 	Fault matrix.Effect `json:"fault,omitempty"`
 

@@ -119,6 +119,10 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *record.Request, fi
 	defer cancel()
 	reply, err := t.send(t.outgoing(ctx, r, body))
 	request.Status = reply.status
+	// The refusal of a Secret may quote a value that nothing has learnt to scrub.
+	if recorded && reply.status >= http.StatusBadRequest && !isSecret(*request) {
+		request.Refusal = messageOf(reply.body)
+	}
 	t.noteOutage(reply, err)
 	if err != nil || !request.Applied() || (request.Verb == record.VerbDelete && request.Name == "") {
 		return reply, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -53,6 +54,23 @@ func identify(body []byte) identity {
 		name: object.Metadata.Name, uid: string(object.Metadata.UID), revision: revision,
 		deleting: object.Metadata.DeletionTimestamp != nil, fields: object.Metadata.ManagedFields,
 	}
+}
+
+// messageOf returns the start of a Status's message, or "" for any other body.
+func messageOf(body []byte) string {
+	const longest = 600
+	var status metav1.Status
+	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
+		var envelope runtime.Unknown
+		_ = envelope.Unmarshal(message)
+		_ = status.Unmarshal(envelope.Raw)
+	} else {
+		_ = json.Unmarshal(body, &status)
+	}
+	if len(status.Message) > longest {
+		return strings.ToValidUTF8(status.Message[:longest], "") + "..."
+	}
+	return status.Message
 }
 
 // asksForDryRun reads the options in the body of a delete, which take the place of those in its query.
