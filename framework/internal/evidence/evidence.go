@@ -33,7 +33,10 @@ func Publish(result reports.Result, causes []check.Cause, cell *record.Cell, kin
 				known.Learn(version.Object.Object)
 			}
 		}
-		result.Timeline, result.OmittedEvents = Timeline(&shown, causes)
+		result.Timeline, result.OmittedEvents = Timeline(&shown, causes, known.Replacer())
+		if panics := stacks(cell, result.Failures); len(panics) > 0 {
+			result.Message = strings.TrimSpace(result.Message + "\n" + strings.Join(panics, "\n"))
+		}
 		files = render(&shown, kinds)
 	}
 	clean := known.Replacer()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -50,6 +51,6 @@ func TestATimelineKeepsTheOffendingWriteAndSaysThatItIsCut(t *testing.T) {
 	for n := range 40 {
 		lines = append(lines, fmt.Sprintf(`keeper Thing a {status: {count: %d}}`, n))
 	}
-	events, omitted := Timeline(&record.Cell{Clusters: []record.Cluster{{Versions: historytest.Parse(t, lines...).Versions}}}, []check.Cause{{Revision: 2}})
+	events, omitted := Timeline(&record.Cell{Clusters: []record.Cluster{{Versions: historytest.Parse(t, lines...).Versions}}}, []check.Cause{{Revision: 2}}, strings.Clone)
 	NewWithT(t).Expect([]string{events[0].Detail, events[1].Detail, fmt.Sprint(len(events), omitted)}).To(Equal([]string{"stolen=true", "count=10", "31 11"}))
 }

@@ -21,7 +21,7 @@ type line struct {
 
 // Timeline returns the end of a cell's history, with what the steps did and the requests that failed, and how many events it leaves out.
 // It always has the first of the writes that broke something.
-func Timeline(cell *record.Cell, causes []check.Cause) (events []reports.Event, omitted int) {
+func Timeline(cell *record.Cell, causes []check.Cause, clean func(string) string) (events []reports.Event, omitted int) {
 	const maxEvents, maxCauses = 30, 10
 	var lines []line
 	for _, note := range cell.Notes {
@@ -29,7 +29,7 @@ func Timeline(cell *record.Cell, causes []check.Cause) (events []reports.Event, 
 	}
 	causes = slices.DeleteFunc(slices.Clone(causes), func(cause check.Cause) bool { return cause.Revision == 0 })
 	for n, cluster := range cell.Clusters {
-		lines = append(lines, eventsOn(cluster, cell.Began, func(revision uint64) bool {
+		lines = append(lines, eventsOn(cluster, cell.Began, clean, func(revision uint64) bool {
 			return slices.Contains(causes[:min(len(causes), maxCauses)], check.Cause{Cluster: n, Revision: revision})
 		})...)
 	}
@@ -43,25 +43,33 @@ func Timeline(cell *record.Cell, causes []check.Cause) (events []reports.Event, 
 	return events, len(lines) - len(events)
 }
 
-func eventsOn(cluster record.Cluster, began time.Time, offends func(revision uint64) bool) (lines []line) {
+func eventsOn(cluster record.Cluster, began time.Time, clean func(string) string, offends func(revision uint64) bool) (lines []line) {
 	place := strings.TrimPrefix(cluster.Place, matrix.Hub)
 	var last float64
 	for _, version := range cluster.AllVersions() {
 		// Watches of different kinds overtake each other; the order of revisions is the true one.
 		last = max(last, record.Seconds(version.At.Sub(began)))
 		event := reports.Event{Seconds: last, Actor: cmp.Or(version.Author, "(cluster)"), Cluster: place, Object: version.Name()}
-		event.Action, event.Detail = record.DescribeChange(version)
+		event.Action, event.Detail = describeChange(version, clean)
 		lines = append(lines, line{event, offends(version.Revision)})
 	}
 	for _, request := range cluster.Requests {
 		if request.Kind != "" && (request.Failed() || request.Fault != "") {
 			lines = append(lines, line{Event: reports.Event{
 				Seconds: record.Seconds(request.Started.Sub(began)), Actor: request.Actor, Cluster: place, Action: "tried to " + request.Verb,
-				Object: strings.TrimSpace(request.Kind + " " + request.Name), Detail: strings.TrimSpace(fmt.Sprint(request.Status, " ", request.Fault)),
+				Object: strings.TrimSpace(request.Kind + " " + request.Name), Detail: answerTo(request),
 			}})
 		}
 	}
 	return lines
+}
+
+func answerTo(request record.Request) string {
+	answer := strings.TrimSpace(fmt.Sprint(request.Status, " ", request.Fault))
+	if request.Refusal != "" {
+		answer += ": " + request.Refusal
+	}
+	return answer
 }
 
 // foldRepeats keeps a write loop from crowding all else out of a timeline.
