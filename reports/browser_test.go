@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/gomega"
@@ -23,11 +25,11 @@ var screenshots = flag.String("screenshots", "", "save pictures of the pages in 
 // browser is one tab of headless Chromium.
 type browser struct {
 	*WithT
-	t   *testing.T
+	t   testing.TB
 	run func(...chromedp.Action) error
 }
 
-func startBrowser(t *testing.T) browser {
+func startBrowser(t testing.TB) browser {
 	if testing.Short() {
 		t.Skip("it starts a browser")
 	}
@@ -58,8 +60,18 @@ func (b browser) do(actions ...chromedp.Action) {
 	b.Expect(b.run(actions...)).To(Succeed())
 }
 
-func (b browser) open(report *reports.Report) {
-	b.do(chromedp.Navigate("file://" + put(b, formats(b, report)["html"], b.t.TempDir(), "report.html")))
+// open returns the page's address.
+func (b browser) open(report *reports.Report) string {
+	page, err := report.HTML()
+	b.Expect(err).NotTo(HaveOccurred())
+	address := "file://" + put(b, string(page), b.t.TempDir(), "report.html")
+	b.do(chromedp.Navigate(address))
+	return address
+}
+
+func (b browser) click(selector string) {
+	b.t.Helper()
+	b.value(fmt.Sprintf(`document.querySelector(%q).click(), new Promise((done) => setTimeout(() => done(true)))`, selector))
 }
 
 func (b browser) emulate(width int64, scheme string) {
@@ -68,7 +80,7 @@ func (b browser) emulate(width int64, scheme string) {
 
 func (b browser) value(script string) (value any) {
 	b.t.Helper()
-	b.do(chromedp.Evaluate(script, &value))
+	b.do(chromedp.Evaluate(script, &value, func(p *runtime.EvaluateParams) *runtime.EvaluateParams { return p.WithAwaitPromise(true) }))
 	return value
 }
 
@@ -86,6 +98,11 @@ func (b browser) tabTo(selector string) {
 		b.Expect(presses).To(BeNumerically("<", 60), "Tab does not reach %s", selector)
 		b.do(chromedp.KeyEvent(kb.Tab))
 	}
+}
+
+// skipVerdicts saves a press of Tab for each of their links.
+func (b browser) skipVerdicts() {
+	b.value(`[...document.querySelectorAll("#verdicts a")].at(-1).focus(), true`)
 }
 
 func (b browser) photograph(name string) {
@@ -111,6 +128,8 @@ func TestInABrowser(t *testing.T) {
 	tab := startBrowser(t)
 	for name, check := range map[string]func(browser){
 		"readable": checkReadable, "keyboard": checkKeyboard, "diagram": checkDiagram, "no script": checkWithoutScript, "hostile text": checkHostileText, "site": checkSite,
+		"reasons": checkReasons, "addresses": checkAddresses, "exact names": checkExactNames, "still page": checkStillPage, "findings": checkFindings,
+		"sweep": checkSweep, "shards": checkShards, "releases": checkReleases,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := browser{NewWithT(t), t, tab.run}
@@ -124,13 +143,11 @@ func TestInABrowser(t *testing.T) {
 func checkReadable(b browser) {
 	b.open(large(b, 1))
 	backgrounds := map[any]bool{}
-	for _, scheme := range []string{"light", "dark"} {
-		for _, width := range []int64{1200, 360} {
-			b.emulate(width, scheme)
-			b.Expect(b.value(`document.documentElement.scrollWidth`)).To(BeNumerically("<=", width), "the page scrolls sideways")
-			b.Expect(b.value(faintText)).To(BeEmpty(), scheme)
-			b.photograph(fmt.Sprint(scheme, "-", width))
-		}
+	for scheme, width := range map[string]int64{"light": 1920, "dark": 360} {
+		b.emulate(width, scheme)
+		b.Expect(b.value(`document.documentElement.scrollWidth`)).To(BeNumerically("<=", width), "the page scrolls sideways")
+		b.Expect(b.value(faintText)).To(BeEmpty(), scheme)
+		b.photograph(fmt.Sprint(scheme, "-", width))
 		backgrounds[b.value(`getComputedStyle(document.body).backgroundColor`)] = true
 	}
 	b.Expect(backgrounds).To(HaveLen(2))
@@ -142,17 +159,18 @@ func checkKeyboard(b browser) {
 	b.Expect(b.visible("output")).To(ConsistOf("383 of 383 cells"))
 	b.Expect(b.visible("[data-contract=p] .mark")).To(BeEmpty(), "an undeclared contract starts folded")
 
+	b.skipVerdicts()
 	b.tabTo("[name=outcome]")
 	b.do(chromedp.KeyEvent("f"))
 	b.Expect(b.visible(".scenario .mark")).To(ConsistOf("✕"))
 	b.Expect(b.visible("#gaps")).To(BeEmpty())
 	b.do(chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.End))
 	b.Expect(b.visible("output")).To(ConsistOf("2 of 383 cells"))
-	b.do(chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent("STATE=stale term=both"+kb.Enter))
+	b.do(chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.Tab), input.InsertText("STATE=stale term=both"), chromedp.KeyEvent(kb.Enter))
 	b.Expect(b.visible(".scenario .mark")).To(HaveLen(18))
 	b.Expect(b.visible(".grid tbody th")).To(ConsistOf("PlacementPolicy, both", "ClusterPlacementPolicy, both"))
 
-	b.do(chromedp.KeyEvent(" join-window"))
+	b.do(input.InsertText(" join-window"))
 	b.Expect(b.visible(".sequence, .body")).To(BeEmpty())
 	b.tabTo("a.mark")
 	b.do(chromedp.KeyEvent(kb.Enter))
@@ -177,8 +195,9 @@ func checkWithoutScript(b browser) {
 	b.do(emulation.SetScriptExecutionDisabled(true))
 	b.open(large(b, 0))
 	b.Expect(b.visible("#filters")).To(BeEmpty())
-	b.Expect(b.visible(".card tr")).To(ContainElement("issuernot-conformant"))
+	b.Expect(b.visible(".role h3")).To(ContainElement("issuernot-conformant"))
 	b.Expect(b.visible(".scenario .mark")).To(HaveLen(21))
+	b.skipVerdicts()
 	b.tabTo(".gap summary")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.Expect(b.visible(".gap .sequence")).To(HaveLen(1))

@@ -68,7 +68,7 @@ func (r *Report) Write(dir string) error {
 	}
 	return errors.Join(
 		write(MarkdownFile, func() ([]byte, error) { return []byte(r.Markdown()), nil }),
-		write(HTMLFile, r.HTML),
+		write(HTMLFile, func() ([]byte, error) { return r.html(siteLink{JSONFile, JSONFile}) }),
 		write(JUnitFile, r.JUnit),
 		write(JSONFile, func() ([]byte, error) { return marshal(r) }))
 }

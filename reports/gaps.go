@@ -1,19 +1,36 @@
 package reports
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // openGap is a known gap and the cells in which it was seen.
 type openGap struct {
 	Gap
-	cells []Result
+	// Clauses are those that it breaks, and Level is that of the strongest.
+	Clauses []string
+	Level   string
+	cells   []Result
 }
 
+// openGaps returns those that break a MUST first.
 func (r *Report) openGaps() (gaps []openGap) {
 	for _, result := range r.Results {
 		for _, gap := range result.seenGaps() {
 			gaps = addGap(gaps, gap, result)
 		}
 	}
+	for i := range gaps {
+		gap := &gaps[i]
+		for _, cell := range gap.cells {
+			broken := cell.brokenUnder(gap.ID)
+			if gap.Clauses = union(gap.Clauses, broken); gap.Level != must {
+				gap.Level = r.levelOf(cell.Contract, broken)
+			}
+		}
+	}
+	slices.SortStableFunc(gaps, func(a, b openGap) int { return cmp.Compare(a.Level, b.Level) })
 	return gaps
 }
 

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/fleetproof/fleetproof/reports/internal/grid"
@@ -13,16 +12,12 @@ type section struct {
 	// Aside is the one line of a contract that the subject does not declare.
 	Aside string
 	// Bounds qualify the verdicts of the roles that conform, by name.
-	Bounds    map[string]string
+	Bounds map[string]string
+	// Reasons explain the verdicts, by the name of the role.
+	Reasons   map[string][]reason
 	Levels    []level
 	Scenarios []*scenario
 	Cells     int
-}
-
-type level struct {
-	Name    string
-	Kept    int
-	Clauses []Clause
 }
 
 type scenario struct {
@@ -40,6 +35,8 @@ type scenario struct {
 type mark struct {
 	ID, Fault, Anchor, Keywords string
 	Outcome                     Outcome
+	// Explained is true if the anchor is that of a finding. Otherwise it is the mark's own.
+	Explained bool
 }
 
 // Glyph tells outcomes apart without colour.
@@ -52,17 +49,17 @@ var glyphs = map[Outcome]string{Passed: "✓", Failed: "✕", KnownGap: "G", Gap
 
 func (o Outcome) glyph() string { return glyphs[o] }
 
-func (r *Report) section(contract Contract) section {
-	s := section{Contract: contract, Levels: levels(contract.Clauses), Bounds: map[string]string{}}
+func (p *page) section(contract Contract) section {
+	s := section{Contract: contract, Levels: levels(contract.Clauses), Bounds: map[string]string{}, Reasons: map[string][]reason{}}
 	for _, role := range contract.Roles {
-		s.Bounds[role.Name] = r.boundOf(contract, role)
+		s.Bounds[role.Name], s.Reasons[role.Name] = p.boundOf(contract, role), p.reasons(contract, role)
 	}
-	if r.setAside(contract) {
-		s.Aside = r.asideLine(contract)
+	if p.setAside(contract) {
+		s.Aside = p.asideLine(contract)
 	}
 	byID := map[string]*scenario{}
-	for index, result := range r.Results {
-		if result.Contract != contract.Name || r.inOtherShard(result) {
+	for index, result := range p.Results {
+		if result.Contract != contract.Name || p.inOtherShard(result) {
 			continue
 		}
 		id := grid.Parse(result.ID)
@@ -70,7 +67,7 @@ func (r *Report) section(contract Contract) section {
 			byID[id.Scenario] = &scenario{ID: id.Scenario, Title: result.plainTitle(), Marks: map[string][]mark{}}
 			s.Scenarios = append(s.Scenarios, byID[id.Scenario])
 		}
-		byID[id.Scenario].add(id, result, index)
+		byID[id.Scenario].add(id, result, p.anchors[index])
 		s.Cells++
 	}
 	for _, scenario := range s.Scenarios {
@@ -79,14 +76,12 @@ func (r *Report) section(contract Contract) section {
 	return s
 }
 
-func (s *scenario) add(id grid.ID, result Result, index int) {
-	m := mark{ID: result.ID, Fault: id.Fault, Outcome: result.Outcome, Keywords: result.keywords()}
+func (s *scenario) add(id grid.ID, result Result, anchor string) {
+	m := mark{ID: result.ID, Fault: id.Fault, Outcome: result.Outcome, Keywords: result.keywords(), Anchor: anchor, Explained: result.hasFinding()}
 	if result.plainTitle() != s.Title {
 		m.Keywords += " " + result.plainTitle()
 	}
-	if result.hasFinding() {
-		m.Anchor = anchor(index)
-	} else if note := joinSome(result.Message, result.notChecked()); note != "" {
+	if note := joinSome(result.Message, result.notChecked()); note != "" && !m.Explained {
 		s.Notes = union(s.Notes, []string{string(result.Outcome) + ": " + note})
 	}
 	if s.Marks[id.Point] == nil {
@@ -97,18 +92,3 @@ func (s *scenario) add(id grid.ID, result Result, index int) {
 
 // plainTitle can stand for a whole scenario, of which a gap may name only some cells.
 func (r Result) plainTitle() string { return strings.TrimPrefix(r.Title, "KNOWN GAP: ") }
-
-func levels(clauses []Clause) []level {
-	all := []level{{Name: "MUST"}, {Name: "SHOULD"}}
-	for _, clause := range clauses {
-		i := slices.IndexFunc(all, func(l level) bool { return l.Name == clause.Level })
-		if i < 0 {
-			i, all = len(all), append(all, level{Name: clause.Level})
-		}
-		all[i].Clauses = append(all[i].Clauses, clause)
-		if clause.Verdict == Kept {
-			all[i].Kept++
-		}
-	}
-	return slices.DeleteFunc(all, func(l level) bool { return len(l.Clauses) == 0 })
-}

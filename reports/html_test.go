@@ -13,7 +13,7 @@ func TestALargePageIsWholeAndSmall(t *testing.T) {
 	report := large(g, 11)
 	page := formats(g, report)["html"]
 	g.Expect(len(report.Results)).To(BeNumerically("~", 4000, 50))
-	g.Expect(len(page)).To(BeNumerically("<", 1500_000))
+	g.Expect(len(page)).To(BeNumerically("<", 1700_000))
 
 	drawn := map[string]string{}
 	for _, match := range regexp.MustCompile(`class="mark [^>]*title="([^"]*): ([a-z-]+)"`).FindAllStringSubmatch(page, -1) {

@@ -3,6 +3,7 @@ package reports
 import (
 	"encoding/xml"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -76,8 +77,9 @@ func (r *Report) junitSuite(contract Contract) junitSuite {
 		}
 	}
 	if contract.recordsChecks() {
-		suite.Seconds, suite.Properties = r.wallShare(suite.Seconds), r.junitProperties(contract)
+		suite.Seconds = r.wallShare(suite.Seconds)
 	}
+	suite.Properties = r.junitProperties(contract)
 	return suite
 }
 
@@ -98,8 +100,16 @@ func (r *Report) junitProperties(contract Contract) *junitProperties {
 	var list []junitProperty
 	for _, role := range contract.Roles {
 		list = append(list, junitProperty{"role." + role.Name, r.boundedVerdict(contract, role)})
+		if reasons := r.reasonLines(contract, role, ""); reasons != "" {
+			list = append(list, junitProperty{"role." + role.Name + ".reasons", withoutControls(strings.TrimSpace(reasons))})
+		}
 		if advice := r.watchOf(contract, role.Name).advice(); advice != "" {
 			list = append(list, junitProperty{"role." + role.Name + ".advice", advice})
+		}
+	}
+	for _, gap := range r.openGaps() {
+		if slices.ContainsFunc(gap.cells, func(cell Result) bool { return cell.Contract == contract.Name }) {
+			list = append(list, junitProperty{"gap." + gap.ID + ".level", gap.Level})
 		}
 	}
 	return &junitProperties{list}

@@ -8,7 +8,7 @@ import (
 
 // Markdown renders the report for people.
 func (r *Report) Markdown() string {
-	m := &markdown{}
+	m := &markdown{linked: map[string]bool{}}
 	m.line("# Compliance report: %s %s\n", r.Subject.Name, r.Subject.Version)
 	m.line("%s.\n", r.totalsLine())
 	for _, notice := range r.notices() {
@@ -31,6 +31,7 @@ func (r *Report) Markdown() string {
 	for _, caution := range r.cautions() {
 		m.line("\n%s", caution)
 	}
+	r.markdownReasons(m)
 	r.markdownFailures(m)
 	r.markdownGaps(m)
 	for _, contract := range r.Contracts {
@@ -41,9 +42,25 @@ func (r *Report) Markdown() string {
 	return withoutCommands(m.String())
 }
 
+func (r *Report) markdownReasons(m *markdown) {
+	for _, contract := range r.Contracts {
+		for _, role := range contract.Roles {
+			reasons := r.reasons(contract, role)
+			if len(reasons) == 0 || r.setAside(contract) {
+				continue
+			}
+			m.line("\nRole %s of %s is **%s**:\n", role.Name, contract.label(), string(role.Verdict))
+			for _, reason := range reasons {
+				m.item(reason)
+			}
+		}
+	}
+}
+
 func (r *Report) markdownFailures(m *markdown) {
 	for _, result := range r.Results {
 		if result.needsAttention() {
+			m.targetAbove(cellAnchor(result.ID))
 			m.line("\n## %s: %s\n", strings.ToUpper(string(result.Outcome)), result.ID)
 			m.code(result.Explain())
 		}
@@ -52,7 +69,9 @@ func (r *Report) markdownFailures(m *markdown) {
 
 func (r *Report) markdownGaps(m *markdown) {
 	for _, gap := range r.openGaps() {
+		m.targetAbove(gapAnchor(gap.ID))
 		m.line("\n## KNOWN GAP: %s\n", gap.ID)
+		m.line("Level: **%s** (%s)\n", gap.Level, strings.Join(gap.Clauses, ", "))
 		m.line("Reason: %s\n", gap.Reason)
 		if link := gap.webLink(); link != "" {
 			fmt.Fprintf(&m.Builder, "See <%s>\n\n", link)
@@ -73,9 +92,12 @@ func (r *Report) markdownClauses(m *markdown, contract Contract) {
 		m.line("<details><summary>Not declared by the subject</summary>\n")
 		defer m.line("\n</details>")
 	}
+	for _, level := range levels(contract.Clauses) {
+		m.line("%s: %s.\n", level.Name, level.Counts())
+	}
 	m.header("Clause", "Level", "Verdict", "Promise", "Source")
 	for _, clause := range contract.Clauses {
-		m.row(clause.ID, clause.Level, string(clause.Verdict), clause.Text, clause.Source)
+		m.targetRow(clauseAnchor(contract.Name, clause.ID), clause.ID, clause.Level, string(clause.Verdict), clause.Text, clause.Source)
 	}
 	if contract.recordsChecks() {
 		m.line("")
@@ -100,7 +122,7 @@ func (r *Report) markdownCells(m *markdown) {
 	table := func(results []Result) {
 		m.header("Cell", "Outcome", "Clauses", "Seconds", "Note")
 		for _, result := range results {
-			m.row(result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds),
+			m.targetRow(cellAnchor(result.ID), result.ID, string(result.Outcome), strings.Join(result.Clauses, ", "), fmt.Sprintf("%.2f", result.DurationSeconds),
 				joinSome(firstLine(result.Message), result.notChecked()))
 		}
 	}
@@ -122,10 +144,15 @@ func (r *Report) markdownCells(m *markdown) {
 }
 
 // markdown escapes every value that it is given, so that users' text stays text.
-type markdown struct{ strings.Builder }
+type markdown struct {
+	strings.Builder
+	// linked holds the anchors that a link needs and that have not been written yet.
+	linked map[string]bool
+}
 
 var (
 	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~#!$@]")
+	spaces    = regexp.MustCompile(`[\s\p{Z}]+`)
 	backticks = regexp.MustCompile("`+")
 )
 
@@ -142,6 +169,37 @@ func (m *markdown) line(format string, values ...string) {
 }
 
 func (m *markdown) row(cells ...string) { m.line(strings.Repeat("| %s ", len(cells))+"|", cells...) }
+
+func (m *markdown) item(parts reason) {
+	m.WriteString("- ")
+	for _, part := range parts {
+		text := markup.ReplaceAllString(spaces.ReplaceAllString(withoutControls(part.Text), " "), `\$0`)
+		if part.Anchor != "" {
+			text, m.linked[part.Anchor] = "["+text+"](#"+part.Anchor+")", true
+		}
+		m.WriteString(text)
+	}
+	m.WriteString("\n")
+}
+
+// target is empty unless a link leads to the anchor, so that the source stays readable.
+func (m *markdown) target(anchor string) string {
+	if !m.linked[anchor] {
+		return ""
+	}
+	delete(m.linked, anchor)
+	return `<a id="` + anchor + `"></a>`
+}
+
+func (m *markdown) targetAbove(anchor string) {
+	if target := m.target(anchor); target != "" {
+		m.WriteString("\n" + target + "\n")
+	}
+}
+
+func (m *markdown) targetRow(anchor string, cells ...string) {
+	m.line(strings.Repeat("| %s ", len(cells))+strings.ReplaceAll(m.target(anchor), "%", "%%")+"|", cells...)
+}
 
 func (m *markdown) header(titles ...string) {
 	m.row(titles...)

@@ -212,7 +212,7 @@ type Result struct {
 	Outcome         Outcome  `json:"outcome"`
 	// Source is the scenario's file and line.
 	Source string `json:"source"`
-	// Message explains an outcome of error, unsupported or gap-closed.
+	// Message explains an outcome of error, unsupported or gap-closed, and gives the stack of a panic.
 	Message  string    `json:"message,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 	// Gaps are the known gaps that name the cell or explain one of its failures.

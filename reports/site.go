@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,10 +46,9 @@ func WriteSite(dir, out string) (int, error) {
 
 // site is what site.html shows, and the files beside it.
 type site struct {
-	Contracts []string
-	Subjects  []siteSubject
-	files     map[string][]byte
-	err       error
+	Subjects []siteSubject
+	files    map[string][]byte
+	err      error
 }
 
 type siteSubject struct {
@@ -60,31 +60,30 @@ type siteRow struct {
 	Name, Version, Date string
 	Badge               siteLink
 	Badges, Reports     []siteLink
-	Contracts           map[string]*contractStanding
+	Contracts           []*contractStanding
 }
 
 type siteLink struct{ Path, Text string }
 
 // publish adds a release's reports and badges under SUBJECT/as.
 func (s *site) publish(r *release, as string) siteRow {
-	row := siteRow{Name: r.Name, Version: r.Version, Date: r.date(), Contracts: map[string]*contractStanding{}}
+	row := siteRow{Name: r.Name, Version: r.Version, Date: r.date(), Contracts: r.standings()}
 	base := slug(r.Name) + "/" + as
 	for i, report := range r.reports {
 		name := "reports/" + base + "/report"
 		if i > 0 {
 			name += fmt.Sprintf("-%d", i+1)
 		}
-		page, err := report.HTML()
+		page, err := report.html(siteLink{"../../../" + SiteIndex, "All reports"}, siteLink{path.Base(name) + ".json", JSONFile})
 		text, jsonErr := report.published()
 		s.files[name+".html"], s.files[name+".json"], s.err = page, text, errors.Join(s.err, err, jsonErr)
 		row.Reports = append(row.Reports, siteLink{name, strings.Join(slices.Concat([]string{report.Run.platform()}, report.Run.Filter.Contracts), ", ")})
 	}
 	base = "badges/" + base
-	contracts := r.standings()
+	contracts := row.Contracts
 	row.Badge = s.badge(base, r.Name+" "+r.Version, overall(contracts...), overallWatch(contracts...), r.remark(contracts))
 	row.Badges = append(row.Badges, row.Badge)
 	for _, contract := range contracts {
-		s.Contracts, row.Contracts[contract.Name] = union(s.Contracts, []string{contract.Name}), contract
 		at, mark := base+"/"+slug(contract.Name), Contract{Provisional: contract.Provisional}.mark()
 		row.Badges = append(row.Badges, s.badge(at, contract.Name, overall(contract), overallWatch(contract), mark))
 		for _, role := range contract.Roles {

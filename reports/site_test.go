@@ -15,7 +15,7 @@ import (
 )
 
 // siteOf publishes the reports, whatever verdicts they hold, and returns the site's folder.
-func siteOf(t *testing.T, all ...*reports.Report) string {
+func siteOf(t testing.TB, all ...*reports.Report) string {
 	g, dir, out := NewWithT(t), t.TempDir(), t.TempDir()
 	for i, report := range all {
 		save(g, report, dir, "deep", fmt.Sprint(i, ".json"))

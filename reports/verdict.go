@@ -116,10 +116,10 @@ func roleVerdict(role string, contract Contract, partial bool) Verdict {
 			continue
 		}
 		tested, kept = tested || clause.Verdict != Untested, kept || clause.Verdict == Kept
-		if clause.Level != "MUST" {
+		if clause.Level != must {
 			continue
 		}
-		if clause.Verdict == Broken || clause.Verdict == BrokenAsKnown {
+		if clause.broken() {
 			return NotConformant
 		}
 		proven = proven && clause.Verdict == Kept

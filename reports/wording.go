@@ -136,7 +136,11 @@ func (r *Report) facts() []fact {
 	for _, binary := range r.Subject.Binaries {
 		facts = append(facts, fact{"Process " + binary.Process, binary.File + " " + binary.Digest})
 	}
-	facts = append(facts, ptr.Deref(r.Subject.Config, SubjectConfig{}).facts()...)
+	if config := r.Subject.Config; config != nil {
+		facts = append(facts, config.facts()...)
+	} else {
+		facts = append(facts, fact{"Settings and arguments", "not recorded in this report"})
+	}
 	for _, access := range r.Subject.Access {
 		facts = append(facts, fact{"Access of " + access.Process, strings.TrimSpace(access.rights() + " " + strings.Join(access.Forbidden, "; "))},
 			fact{"Writes of " + access.Process + " to other kinds", strings.Join(access.OtherWrites, "; ")})
