@@ -101,6 +101,7 @@ func TestFormatsSayWhatWasRunAndWhatWasNot(t *testing.T) {
 	g, report := NewWithT(t), withChecks(sample(reports.Failed, reports.KnownGap))
 	report.Run.Warnings, report.Run.HarnessCommit, report.Run.APIServer = []string{"a loose pattern", hostile}, "abc123", []string{"--v=2"}
 	report.Subject.Access = []reports.Access{{Process: "p", OtherWrites: []string{"create secrets", hostile}}}
+	report.Subject.UncoveredCRDs = []string{"gadgets.acme.dev"}
 	report.Subject.Config = &reports.SubjectConfig{
 		Settings: map[string]string{"colour": "red", "z": hostile}, ReactsWithin: "700ms", Budgets: map[string]string{"patience": "17s"},
 		Processes: []reports.Process{{Name: "p", Roles: []string{"real"}, Arguments: []string{"run", "--fast", hostile}}},
@@ -114,7 +115,7 @@ func TestFormatsSayWhatWasRunAndWhatWasNot(t *testing.T) {
 		g.Expect(rendered).To(HaveEach(ContainSubstring(says)))
 	}
 	delete(rendered, "text")
-	for _, says := range []string{"abc123", "--v=2", "colour=red", "700ms", "patience=17s", "run --fast"} {
+	for _, says := range []string{"abc123", "--v=2", "colour=red", "700ms", "patience=17s", "run --fast", "gadgets.acme.dev"} {
 		g.Expect(rendered).To(HaveEach(ContainSubstring(says)))
 	}
 	g.Expect(rendered["html"]).NotTo(ContainSubstring("<img src=x"))

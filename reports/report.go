@@ -31,6 +31,8 @@ type Subject struct {
 	Access []Access `json:"access,omitempty"`
 	// Remarks name each process that had to be killed or whose log had to be cut. They bear on no verdict.
 	Remarks []string `json:"remarks,omitempty"`
+	// UncoveredCRDs names the subject's CRDs that no contract of the run has a kind for.
+	UncoveredCRDs []string `json:"uncoveredCRDs,omitempty"`
 	// Config is how the subject was set up.
 	Config *SubjectConfig `json:"config,omitempty"`
 }

@@ -133,6 +133,7 @@ func (r *Report) facts() []fact {
 	for _, contract := range r.Contracts {
 		facts = append(facts, fact{"Contract " + contract.label(), "version " + contract.Version + ", CRDs " + contract.CRDDigest})
 	}
+	facts = append(facts, fact{"CRDs that no contract of this run covers", strings.Join(r.Subject.UncoveredCRDs, ", ")})
 	for _, binary := range r.Subject.Binaries {
 		facts = append(facts, fact{"Process " + binary.Process, binary.File + " " + binary.Digest})
 	}

@@ -20,6 +20,7 @@ func (p *Plan) Report() *reports.Report {
 		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
 		Debug: p.Debugger != nil || p.Repeat > 1,
 	}}
+	var judged []*contract.Contract
 	for _, definition := range p.Contracts {
 		crds, planned := p.CRDs[definition]
 		// A provisional contract that the subject does not declare has no cells, and is there to say that it exists.
@@ -41,7 +42,11 @@ func (p *Plan) Report() *reports.Report {
 		}
 		entry.Invariants = contract.DescribeInvariants(definition)
 		report.Contracts = append(report.Contracts, entry)
+		if !entry.Undeclared {
+			judged = append(judged, definition)
+		}
 	}
+	report.Subject.UncoveredCRDs = p.uncoveredCRDs(judged)
 	for _, c := range p.Listed {
 		report.Results = append(report.Results, c.NotRun())
 	}
