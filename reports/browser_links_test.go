@@ -1,11 +1,13 @@
 package reports_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	. "github.com/onsi/gomega"
 
@@ -168,24 +170,43 @@ func checkReleases(b browser) {
 		To(HaveExactElements(filepath.Join(out, reports.SiteIndex), filepath.Join(out, "reports/acme/latest/report.json")))
 }
 
+// cpuSeconds is what the page's process has used, which a busy machine stretches less than the time.
+func (b browser) cpuSeconds() (seconds float64) {
+	b.do(performance.Enable(), chromedp.ActionFunc(func(ctx context.Context) error {
+		metrics, err := performance.GetMetrics().Do(ctx)
+		for _, metric := range metrics {
+			if metric.Name == "ProcessTime" {
+				seconds = metric.Value
+			}
+		}
+		return err
+	}))
+	return seconds
+}
+
 // BenchmarkTenThousandCells times each step up to the frame that shows it.
 func BenchmarkTenThousandCells(b *testing.B) {
 	tab := startBrowser(b)
 	tab.emulate(1920, "light")
 	page := tab.open(large(tab, 28))
 	const painted = `new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(filters.elements.shown.value))))`
-	b.Run("open", func(b *testing.B) {
-		for b.Loop() {
-			tab.do(chromedp.Navigate(page))
-			NewWithT(b).Expect(tab.value(painted)).To(Equal("10103 of 10103 cells"))
-		}
-	})
-	b.Run("filter and clear", func(b *testing.B) {
-		for b.Loop() {
-			for _, step := range [][2]string{{"state=stale", "2520"}, {"", "10103"}} {
-				tab.search(step[0])
-				NewWithT(b).Expect(tab.value(painted)).To(HavePrefix(step[1] + " of"))
+	measure := func(name string, step func(Gomega)) {
+		b.Run(name, func(b *testing.B) {
+			before := tab.cpuSeconds()
+			for b.Loop() {
+				step(NewWithT(b))
 			}
+			b.ReportMetric((tab.cpuSeconds()-before)/float64(b.N), "cpu-s/op")
+		})
+	}
+	measure("open", func(g Gomega) {
+		tab.do(chromedp.Navigate(page))
+		g.Expect(tab.value(painted)).To(Equal("10103 of 10103 cells"))
+	})
+	measure("filter and clear", func(g Gomega) {
+		for _, step := range [][2]string{{"state=stale", "2520"}, {"", "10103"}} {
+			tab.search(step[0])
+			g.Expect(tab.value(painted)).To(HavePrefix(step[1] + " of"))
 		}
 	})
 }
