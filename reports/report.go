@@ -31,6 +31,8 @@ type Subject struct {
 	Access []Access `json:"access,omitempty"`
 	// Remarks name each process that had to be killed or whose log had to be cut. They bear on no verdict.
 	Remarks []string `json:"remarks,omitempty"`
+	// UncoveredCRDs names the subject's CRDs that no contract of the run has a kind for.
+	UncoveredCRDs []string `json:"uncoveredCRDs,omitempty"`
 	// Config is how the subject was set up.
 	Config *SubjectConfig `json:"config,omitempty"`
 }
@@ -212,7 +214,7 @@ type Result struct {
 	Outcome         Outcome  `json:"outcome"`
 	// Source is the scenario's file and line.
 	Source string `json:"source"`
-	// Message explains an outcome of error, unsupported or gap-closed.
+	// Message explains an outcome of error, unsupported or gap-closed, and gives the stack of a panic.
 	Message  string    `json:"message,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 	// Gaps are the known gaps that name the cell or explain one of its failures.
