@@ -54,7 +54,7 @@ func Run(ctx context.Context, options Options) (results []Result, uncovered []st
 	run := options.Run
 	run.Filter.Cells, run.Slow = nil, true
 	for _, mutant := range mutants {
-		run.Filter.Cells = append(run.Filter.Cells, mutant.Cell, mutant.Cell+suffix(mutant))
+		run.Filter.Cells = append(run.Filter.Cells, mutant.Cell, Selector(mutant.Mutant))
 	}
 	chosen, err := framework.NewPlan(run)
 	if err != nil {
@@ -65,14 +65,23 @@ func Run(ctx context.Context, options Options) (results []Result, uncovered []st
 		return nil, nil, errors.New(report.Run.Error)
 	}
 	for _, mutant := range mutants {
-		results = append(results, judge(mutant, report.Results))
+		results = append(results, judge(mutant.Mutant, mutant.contract, report.Results))
 	}
 	return results, uncovered, nil
 }
 
+// Selector picks a mutant's cells, under that mutant, in a filter.
+func Selector(mutant matrix.Mutant) string { return mutant.Cell + suffix(mutant) }
+
+// listed is a mutant and the name of its contract. Two contracts may use the same id.
+type listed struct {
+	matrix.Mutant
+	contract string
+}
+
 func suffix(mutant matrix.Mutant) string { return "+" + plan.MutantPrefix + mutant.ID() }
 
-func choose(options Options) (mutants []matrix.Mutant, uncovered []string, err error) {
+func choose(options Options) (mutants []listed, uncovered []string, err error) {
 	whole, err := framework.NewPlan(options.Run)
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +96,11 @@ func choose(options Options) (mutants []matrix.Mutant, uncovered []string, err e
 			if len(own) == 0 {
 				uncovered = append(uncovered, clause.ID)
 			}
-			mutants = append(mutants, slices.DeleteFunc(own, func(mutant matrix.Mutant) bool { return !strings.HasPrefix(mutant.ID(), options.Only) })...)
+			for _, mutant := range own {
+				if strings.HasPrefix(mutant.ID(), options.Only) {
+					mutants = append(mutants, listed{mutant, entry.Name})
+				}
+			}
 		}
 	}
 	if len(mutants) == 0 {
@@ -97,12 +110,12 @@ func choose(options Options) (mutants []matrix.Mutant, uncovered []string, err e
 }
 
 // judge takes the best that any of the mutant's cells shows.
-func judge(mutant matrix.Mutant, cells []reports.Result) Result {
+func judge(mutant matrix.Mutant, contract string, cells []reports.Result) Result {
 	best, rank := Result{Mutant: mutant, Outcome: Error, Reason: "none of its cells ran"}, []Outcome{Caught, Survived, Error, Unsupported}
 	for _, cell := range cells {
 		origin, isOurs := strings.CutSuffix(cell.ID, suffix(mutant))
 		control := slices.IndexFunc(cells, func(other reports.Result) bool { return other.ID == origin })
-		if !isOurs || control < 0 {
+		if !isOurs || cell.Contract != contract || control < 0 {
 			continue
 		}
 		if result := compare(mutant, cells[control], cell); best.Cell.ID == "" || slices.Index(rank, result.Outcome) < slices.Index(rank, best.Outcome) {
@@ -120,10 +133,12 @@ func compare(mutant matrix.Mutant, control, cell reports.Result) Result {
 		return Result{mutant, Unsupported, control, "the subject has a known gap in its cell"}
 	case control.Outcome != reports.Passed:
 		return Result{mutant, Error, control, "its cell does not pass without it, so a failure would prove nothing"}
-	case slices.ContainsFunc(cell.Failures, func(failure reports.Failure) bool { return failure.Clause == mutant.Clause }):
+	case cell.Outcome == reports.Failed && slices.ContainsFunc(cell.Failures, func(failure reports.Failure) bool { return failure.Clause == mutant.Clause && failure.Gap == "" }):
 		return Result{mutant, Caught, cell, ""}
-	case len(cell.Failures) > 0:
+	case cell.Outcome == reports.Failed:
 		return Result{mutant, Survived, cell, "it broke only other clauses"}
+	case cell.Outcome == reports.KnownGap:
+		return Result{mutant, Survived, cell, "a known gap of the subject explains all that its cell saw"}
 	case cell.Outcome == reports.Passed:
 		return Result{mutant, Survived, cell, "its cell passed: no check sees what it does, or it met no request"}
 	}

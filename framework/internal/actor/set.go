@@ -29,6 +29,7 @@ type Set struct {
 	current *plan.Case
 	// broken says why a cluster that a fake asked for could not be brought up, or a mutant could not be applied.
 	broken atomic.Pointer[error]
+	trial  *trial
 	limits atomic.Pointer[limits]
 
 	// mu guards what follows, because a fake may bring up a cluster at any time.
@@ -56,6 +57,7 @@ func (s *Set) Start(ctx context.Context, cases []*plan.Case) (*process.Log, erro
 	s.current, s.restarts = c, nil
 	s.limits.Store(newLimits(s.bed, cases))
 	s.broken.Store(nil)
+	s.trial = &trial{}
 	started, err := s.startOn(ctx, func(runsOn string) (homes []*testbed.Cluster) {
 		for _, place := range c.Homes(runsOn) {
 			homes = append(homes, s.bed.Cluster(place))

@@ -56,15 +56,27 @@ func CheckFields(c *Contract, schemas Schemas) error {
 			report(checkExpression(rule.Rule, variables, schemas), key, strconv.Itoa(i), "rule")
 		}
 	}
-	for i, mutant := range c.Mutants {
-		for key, mutation := range mutant.Mutations() {
-			fixed, expressions, _ := c.MutationParts(mutation) // Loading the contract has reported any fault.
-			report(checkParts(c, schemas, mutation.Kind, expressions, mutation.Kind, fixed), "mutants", strconv.Itoa(i), key)
-		}
-	}
 	for i, role := range c.Roles {
 		for n := 0; role.Fake != nil && n < len(role.Fake.Reactors); n++ {
 			report(checkReactor(c, schemas, role.Fake.Reactors[n]), "roles", strconv.Itoa(i), "fake", "reactors", strconv.Itoa(n))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// CheckMutant is CheckFields for one of the contract's mutants, or nil. It is apart because a mutant may
+// name a field that a subject's own CRDs lack, and that must not stop the cells which run without it.
+func CheckMutant(c *Contract, mutant *matrix.Mutant, schemas Schemas) error {
+	if mutant == nil {
+		return nil
+	}
+	var errs []error
+	i := slices.IndexFunc(c.Mutants, func(other matrix.Mutant) bool { return other.ID() == mutant.ID() })
+	for _, key := range slices.Sorted(maps.Keys(mutant.Mutations())) {
+		mutation := mutant.Mutations()[key]
+		fixed, expressions, _ := c.MutationParts(mutation) // Loading the contract has reported any fault.
+		if err := checkParts(c, schemas, mutation.Kind, expressions, mutation.Kind, fixed); err != nil {
+			errs = append(errs, c.At("mutants", strconv.Itoa(i), key).Errorf("%s: %w", key, err))
 		}
 	}
 	return errors.Join(errs...)

@@ -16,7 +16,12 @@ import (
 func LintCell(definition *contract.Contract, cell *matrix.Cell) error {
 	p := newPlan(Options{Subject: subject.Subject{Subject: &matrix.Subject{}}})
 	_, err := p.Case(definition, cell)
-	return cmp.Or(contract.CheckFields(definition, p.schemas(definition)), err)
+	schemas := p.schemas(definition)
+	faults := []error{contract.CheckFields(definition, schemas)}
+	for i := range definition.Mutants {
+		faults = append(faults, contract.CheckMutant(definition, &definition.Mutants[i], schemas))
+	}
+	return cmp.Or(errors.Join(faults...), err)
 }
 
 // LintSubject reports what is wrong with a subject on any machine, so it looks for no file and reads no environment variable.

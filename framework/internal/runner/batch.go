@@ -46,7 +46,7 @@ func (b *batch) checkFields() {
 	b.schemas = b.bed.Schemas(b.first)
 	ofContract := contract.CheckFields(b.first.Contract, b.schemas)
 	b.cells = slices.DeleteFunc(b.cells, func(c *cell) bool {
-		err := cmp.Or(ofContract, contract.CheckSteps(c.Contract, c.Script, b.schemas))
+		err := cmp.Or(ofContract, contract.CheckMutant(c.Contract, c.Mutant, b.schemas), contract.CheckSteps(c.Contract, c.Script, b.schemas))
 		if err != nil {
 			c.result.Outcome, c.result.Message = reports.Error, err.Error()
 		}
@@ -162,6 +162,7 @@ func (b *batch) judge(ctx context.Context) error {
 		// What a mutant does to the subject says nothing about its speed.
 		if c.Mutant != nil {
 			c.result.Silences = nil
+			c.mutantHit, c.mutantFault = b.actors.MutantHit()
 		}
 		for _, role := range run.Timing.Learn(c.result.Result) {
 			say(run, "The %s of %s acted after %.2fs of silence, so rest now takes longer, and cells that had less run again.", role, c.Contract.Name, c.result.Silences[role])

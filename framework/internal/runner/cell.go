@@ -30,6 +30,9 @@ type cell struct {
 	published reports.Result
 	// missed keeps faultMissed once the record has been let go.
 	missed bool
+	// mutantHit is true if the case's mutant did anything, and mutantFault says why it could not be applied.
+	mutantHit   bool
+	mutantFault error
 }
 
 // attempt is what earlier runs of a case pass on to the next.
@@ -97,6 +100,7 @@ func (c *cell) needsEvidence() bool {
 
 // publish scrubs the result, and saves it with its evidence if the plan has a folder for that.
 func (c *cell) publish() error {
+	c.discountMutant()
 	var shown *record.Cell
 	if c.needsEvidence() {
 		shown = c.record
