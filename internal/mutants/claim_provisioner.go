@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/rand"
 	"net/http"
 	"path"
 	"strings"
@@ -14,11 +13,6 @@ func provisionerMutants() []mutant {
 	clusterCreates := requests{method: http.MethodPost, resource: clusters}
 	onceNoted := func(patch string, subresource ...string) func(event) bool {
 		return func(e event) bool { return e.GetAnnotations()[note] != "" && e.patch(claims, patch, subresource...) }
-	}
-	keepsFinalizer := func(o object) {
-		if metadata := o["metadata"].(object); metadata["finalizers"] == nil {
-			delete(metadata, "finalizers")
-		}
 	}
 	return []mutant{
 		{clause: "PROVISIONER-1", name: "drops-an-annotation", cell: "claim/completion-stands", misbehave: also(claims, onceNoted(`{"metadata": {"annotations": {"`+note+`": null}}}`))},
@@ -41,19 +35,12 @@ func provisionerMutants() []mutant {
 			misbehave: retryingLate(claimStatus, slowness, unset("metadata", "resourceVersion")),
 		},
 		{clause: "PROVISIONER-2", name: "exits", cell: "claim/fulfil", misbehave: also(claims, exits)},
-		{clause: "PROVISIONER-3", name: "does-nothing", cell: "claim/fulfil", misbehave: dropping(everyWrite)},
-		{clause: "PROVISIONER-4", name: "builds-nothing", cell: "claim/fulfil", misbehave: dropping(clusterCreates)},
-		{clause: "PROVISIONER-4", name: "ignores-expressions", cell: "claim/open-terms/terms=in", misbehave: seeing(claims, inEach(unset("matchLabelExpressions"), "spec", "clusterSelectorTerms"))},
 		{clause: "PROVISIONER-4", name: "takes-a-squatter", cell: "claim/squatted-name", misbehave: hearingSuccess(clusterCreates)},
-		{clause: "PROVISIONER-5", name: "random-names", cell: "claim/register-under-fault/fault=Crash", misbehave: sending(clusterCreates, randomName)},
-		{clause: "PROVISIONER-6", name: "never-gives-up", cell: "claim/cannot-satisfy", misbehave: dropping(claimStatus)},
 		{clause: "PROVISIONER-7", name: "takes-it-back", cell: "claim/completion-stands", misbehave: also(claims, onceNoted(`{"status": {"conditions": null}}`, "status")), published: true},
-		{clause: "PROVISIONER-8", name: "answers-by-name", cell: "claim/answer-meets-successor", misbehave: sending(claimStatus, unset("metadata", "resourceVersion"))},
 		{
 			clause: "PROVISIONER-8", name: "fails-by-name", cell: "claim/answer-meets-successor",
 			flags: []string{"--mode=Fail"}, misbehave: sending(claimStatus, unset("metadata", "resourceVersion")),
 		},
-		{clause: "PROVISIONER-9", name: "never-lets-go", cell: "claim/withdrawn-unjoined", misbehave: sending(requests{method: http.MethodPatch, resource: claims}, keepsFinalizer)},
 		{clause: "PROVISIONER-10", name: "dotted-names", cell: "claim/joinable-name", misbehave: naming("east.example"), published: true, losesRaces: true},
 		{clause: "PROVISIONER-10", name: "one-character-too-long", cell: "claim/joinable-name", misbehave: naming(strings.Repeat("a", 51)), published: true},
 	}
@@ -68,5 +55,3 @@ func naming(name string) fakecmd.Interpose {
 			return next.RoundTrip(r)
 		}))
 }
-
-func randomName(o object) { set("built-"+strings.ToLower(rand.Text()), "metadata", "name")(o) }

@@ -21,11 +21,7 @@ import (
 var request = suites.Request{Subject: "hardened", Matrices: []string{"examples/hcp"}, Progress: os.Stderr}
 
 // hunt runs each contract's mutants on one set of clusters. With whole, it also requires one for every clause.
-func hunt(ctx context.Context, mutants []mutant, whole bool, out io.Writer) error {
-	options, err := request.Options()
-	if err != nil {
-		return err
-	}
+func hunt(ctx context.Context, options framework.Options, mutants []mutant, whole bool, out io.Writer) error {
 	h := &hunter{options: options, out: out}
 	if whole {
 		h.faults = uncovered(options.Contracts, mutants)
@@ -39,7 +35,7 @@ func hunt(ctx context.Context, mutants []mutant, whole bool, out io.Writer) erro
 		left = slices.DeleteFunc(left, belongs)
 		group.Go(func() error { return h.run(ctx, contract, withControls(contract, own)) })
 	}
-	err = group.Wait()
+	err := group.Wait()
 	for _, m := range left {
 		h.faults = append(h.faults, fmt.Errorf("%s: no contract has that clause", m.id()))
 	}
@@ -122,7 +118,7 @@ func (m mutant) judge(result reports.Result) error {
 		return fmt.Errorf("%s names cell %s, which is not one of its clause's", m.id(), result.ID)
 	case result.Outcome != reports.Failed:
 		return fmt.Errorf("%s survived: the outcome is %s for %s", m.id(), result.Outcome, result.Explain())
-	case !slices.ContainsFunc(result.Failures, func(failure reports.Failure) bool { return failure.Clause == m.clause }):
+	case !slices.ContainsFunc(result.Failures, func(failure reports.Failure) bool { return failure.Clause == m.clause && failure.Gap == "" }):
 		return fmt.Errorf("%s was caught only by another clause: %s", m.id(), result.Explain())
 	}
 	return nil

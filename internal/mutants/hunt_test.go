@@ -25,6 +25,18 @@ func TestOnlyItsOwnClauseCatchesAMutant(t *testing.T) {
 func TestEveryClauseHasAMutant(t *testing.T) {
 	g := NewWithT(t)
 	contracts, err := suites.Contracts("../../examples/hcp")
-	g.Expect(uncovered(contracts, all()), err).To(BeEmpty())
-	g.Expect(uncovered(contracts, all()[1:])).To(ConsistOf(MatchError("clause SCHEMA-1 has no mutant")))
+	g.Expect(uncovered(contracts, all(contracts)), err).To(BeEmpty())
+	g.Expect(uncovered(contracts, all(contracts)[1:])).To(ConsistOf(MatchError("clause SCHEMA-1 has no mutant")))
+	g.Expect(uncovered(contracts, inGo())).To(ContainElement(MatchError("clause ISSUER-3 has no mutant")))
+}
+
+// A process finds its mutant in Go by the id, so a listed one with the same id would have both bugs.
+func TestNoTwoMutantsShareAnID(t *testing.T) {
+	g, seen := NewWithT(t), map[string]bool{}
+	contracts, err := suites.Contracts("../../examples/hcp")
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, m := range all(contracts) {
+		g.Expect(seen[m.id()]).To(BeFalse(), m.id())
+		seen[m.id()] = true
+	}
 }

@@ -1,5 +1,5 @@
-// Command mutants proves that each clause's checks can fail. It runs every deliberate
-// misbehaviour against the cell that should catch it, and is also the misbehaving program.
+// Command mutants proves that each clause's checks can fail. It runs every deliberate misbehaviour, the contracts' and
+// its own, against the cell that should catch it, and is also the misbehaving program.
 package main
 
 import (
@@ -13,8 +13,10 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/internal/fakecmd"
 	"github.com/fleetproof/fleetproof/internal/process"
+	"github.com/fleetproof/fleetproof/matrix"
 )
 
 const (
@@ -44,11 +46,24 @@ type mutant struct {
 	schema    *schemaPatch
 	flags     []string
 	misbehave fakecmd.Interpose
+	// listed is the entry in its contract, which the tap applies.
+	listed *matrix.Mutant
 }
 
 func (m mutant) id() string { return m.clause + "/" + m.name }
 
-func all() []mutant {
+// all returns the mutants in Go, and then those that the contracts list.
+func all(contracts []*framework.Contract) []mutant {
+	mutants := inGo()
+	for _, contract := range contracts {
+		for _, m := range contract.Mutants {
+			mutants = append(mutants, mutant{clause: m.Clause, name: m.Name, cell: m.Cell, listed: &m})
+		}
+	}
+	return mutants
+}
+
+func inGo() []mutant {
 	return slices.Concat(claimSchemaMutants(), issuerMutants(), provisionerMutants(), joinMutants(), namespaceMutants(), workMutants(),
 		annotationMutants(), layerMutants(), providerMutants(), classMutants(), hcpMutants())
 }
@@ -75,21 +90,25 @@ func run(ctx context.Context) error {
 	only := flag.String("only", "", "run just the mutants whose CLAUSE/name starts with this")
 	loseRaces := flag.Bool("lose-races", false, "make each conditional write of every mutant meet a conflict first")
 	flag.Parse()
-	chosen := slices.DeleteFunc(all(), func(m mutant) bool { return !strings.HasPrefix(m.id(), *only) })
+	options, err := request.Options()
+	if err != nil {
+		return err
+	}
+	chosen := slices.DeleteFunc(all(options.Contracts), func(m mutant) bool { return !strings.HasPrefix(m.id(), *only) })
 	if len(chosen) == 0 {
 		return errors.New("no mutant starts with " + *only)
 	}
 	for i := range chosen {
 		chosen[i].losesRaces = chosen[i].losesRaces || *loseRaces
 	}
-	return hunt(ctx, chosen, *only == "", os.Stdout)
+	return hunt(ctx, options, chosen, *only == "", os.Stdout)
 }
 
 func becomeMutant(ctx context.Context, config *rest.Config) error {
 	if os.Getenv(racesVariable) == "true" {
 		loseRaces(config)
 	}
-	for _, m := range all() {
+	for _, m := range inGo() {
 		if m.id() == os.Getenv(variable) && m.misbehave != nil {
 			return m.misbehave(ctx, config)
 		}

@@ -33,11 +33,7 @@ func namespaceMutants() []mutant {
 	return []mutant{
 		{clause: "NAMESPACE-1", name: "strips-finalizers", cell: held, misbehave: also(configMaps, deleting(func(e event) bool { return e.patch(configMaps, `{"metadata": {"finalizers": null}}`) }))},
 		{clause: "NAMESPACE-2", name: "exits", cell: builtIn, misbehave: also(namespaces, deleting(exits))},
-		{clause: "NAMESPACE-3", name: "overlooks-secrets", cell: builtIn, misbehave: listingNo(core("secrets"))},
-		{clause: "NAMESPACE-4", name: "overlooks-widgets", cell: "namespace/custom-resources/at=hub", misbehave: listingNo(core("widgets"))},
-		{clause: "NAMESPACE-5", name: "finalizes-without-sweeping", cell: held, misbehave: listingNo(configMaps)},
 		{clause: "NAMESPACE-6", name: "never-looks-again", cell: held, misbehave: deafTo(configMaps)},
-		{clause: "NAMESPACE-7", name: "clears-all-finalizers", cell: "namespace/another-finalizer", misbehave: sending(requests{method: http.MethodPut, resource: namespaces}, unset("spec", "finalizers"))},
 		{
 			clause: "NAMESPACE-8", name: "sweeps-the-namesake", cell: "namespace/namesake/from=hub,other=member-1", other: "member-1",
 			misbehave: withOther(func(other *rest.Config) fakecmd.Interpose {

@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/fleetproof/fleetproof/framework"
+	"github.com/fleetproof/fleetproof/framework/mutate"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -45,7 +46,11 @@ func (m mutant) plan(options framework.Options, original *framework.Contract) (*
 	}
 	options.Contracts, options.Subject.Subject = slices.Clone(options.Contracts), &subject
 	options.Contracts[slices.Index(options.Contracts, original)] = &contract
-	options.Filter.Contracts, options.Filter.Cells, options.Thorough = []string{contract.Name}, []string{m.cell}, m.thorough
+	cell := m.cell
+	if m.listed != nil {
+		cell = mutate.Selector(*m.listed)
+	}
+	options.Filter.Contracts, options.Filter.Cells, options.Thorough = []string{contract.Name}, []string{cell}, m.thorough
 	plan, err := framework.NewPlan(options)
 	if err == nil && len(plan.Cases) != 1 {
 		err = fmt.Errorf("%s names %d cells, not one", m.cell, len(plan.Cases))

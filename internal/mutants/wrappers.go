@@ -19,6 +19,7 @@ import (
 )
 
 // The wrappers sit between a good fake and the API server, so that no fake has any misbehaviour in it.
+// They are for what drop, change and hide cannot say. Any other mutant belongs in its contract.
 
 type object = map[string]any
 
@@ -26,7 +27,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// requests selects by method, resource and subresource. An empty method means any write, and an empty resource any.
+// requests selects by method, resource and subresource.
 type requests struct {
 	method   string
 	resource schema.GroupVersionResource
@@ -34,11 +35,7 @@ type requests struct {
 }
 
 func (q requests) has(r *http.Request) bool {
-	concerns := q.resource.Resource == "" || strings.Contains(r.URL.Path+"/", "/"+q.resource.Resource+"/")
-	if q.method == "" {
-		return concerns && r.Method != http.MethodGet
-	}
-	return concerns && r.Method == q.method && q.status == (path.Base(r.URL.Path) == "status")
+	return strings.Contains(r.URL.Path+"/", "/"+q.resource.Resource+"/") && r.Method == q.method && q.status == (path.Base(r.URL.Path) == "status")
 }
 
 // intercepting also asks for JSON, which is all that the wrappers read.
@@ -71,18 +68,6 @@ func sending(selected requests, change func(object)) fakecmd.Interpose {
 			return nil, err
 		}
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
-		return next.RoundTrip(r)
-	})
-}
-
-// dropping makes writes dry runs, so that the fake believes in them and nothing happens.
-func dropping(selected requests) fakecmd.Interpose {
-	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
-		r.URL.RawQuery = "dryRun=All"
-		if r.Method == http.MethodDelete {
-			// Options in a body would take the place of those in the query.
-			r.Body, r.ContentLength = nil, 0
-		}
 		return next.RoundTrip(r)
 	})
 }

@@ -171,3 +171,96 @@ fixtures:
           merge:
             metadata:
               ownerReferences: "$(saved.policy.metadata.ownerReferences + [{'apiVersion': 'v1', 'kind': 'ConfigMap', 'name': saved.owner.metadata.name, 'uid': saved.owner.metadata.uid}])"
+
+# Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
+mutants:
+  - name: claims-control
+    clause: ANNOTATOR-3
+    cell: annotation/generated/source=ConfigMap
+    change:
+      kind: PlacementPolicy
+      when: has(object.metadata.ownerReferences)
+      merge: {metadata: {ownerReferences: "$(object.metadata.ownerReferences.map(o, {'apiVersion': o.apiVersion, 'kind': o.kind, 'name': o.name, 'uid': o.uid, 'controller': true}))"}}
+  - name: wrong-shorthand
+    clause: ANNOTATOR-4
+    cell: annotation/selectors/value=region
+    change:
+      kind: ConfigMap
+      verb: read
+      when: object.metadata.?annotations[?'kubefleet.dev/cluster-selectors'].hasValue()
+      merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: "$(object.metadata.annotations['kubefleet.dev/cluster-selectors'].replace('region=', 'zone='))"}}}
+  - name: clamps-the-count
+    clause: ANNOTATOR-5
+    cell: annotation/refused/value=count-1000
+    change:
+      kind: ConfigMap
+      verb: read
+      when: object.metadata.?annotations[?'kubefleet.dev/cluster-selectors'].hasValue()
+      merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: "$(object.metadata.annotations['kubefleet.dev/cluster-selectors'].replace('1000', '999'))"}}}
+  - name: does-nothing
+    clause: ANNOTATOR-5
+    cell: annotation/refused/value=count-1000
+    drop: {}
+  - name: guesses
+    clause: ANNOTATOR-6
+    cell: annotation/malformed/value=doubled-semicolon
+    change:
+      kind: ConfigMap
+      verb: read
+      when: object.metadata.?annotations[?'kubefleet.dev/cluster-selectors'].hasValue()
+      merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: "$(object.metadata.annotations['kubefleet.dev/cluster-selectors'].replace(';;', ';'))"}}}
+  - name: keeps-the-good-part
+    clause: ANNOTATOR-7
+    cell: annotation/turns-invalid
+    change:
+      kind: ConfigMap
+      verb: read
+      when: object.metadata.?annotations[?'kubefleet.dev/cluster-selectors'].hasValue()
+      merge: {metadata: {annotations: {kubefleet.dev/cluster-selectors: "$(object.metadata.annotations['kubefleet.dev/cluster-selectors'].replace(',count=0', ''))"}}}
+  - name: leaves-it-to-the-collector
+    clause: ANNOTATOR-9
+    cell: annotation/removed/what=object
+    drop: {kind: PlacementPolicy, verb: delete}
+  - name: never-repairs
+    clause: ANNOTATOR-10
+    cell: annotation/repaired/damage=field-added
+    change: {kind: PlacementPolicy, verb: read, merge: {spec: {tolerations: null}}}
+  - name: goes-by-the-name
+    clause: ANNOTATOR-12
+    cell: annotation/disowned
+    change:
+      kind: PlacementPolicy
+      verb: read
+      merge: {metadata: {ownerReferences: "$(object.spec.resourceSelectors.map(s, {'apiVersion': 'v1', 'kind': s.kind, 'name': s.name, 'uid': '1'}))"}}
+  - name: cuts-the-name
+    clause: ANNOTATOR-13
+    cell: annotation/like-names/pair=longest
+    change:
+      kind: ConfigMap
+      verb: read
+      when: size(object.metadata.name) > 200
+      merge: {metadata: {name: "$(object.metadata.name.substring(0, size(object.metadata.name) - 1))x"}}
+  - name: blind-to-owners
+    clause: ANNOTATOR-14
+    cell: annotation/owned-replica-set
+    change: {kind: ReplicaSet, verb: read, merge: {metadata: {ownerReferences: null}}}
+  - name: no-events
+    clause: ANNOTATOR-15
+    cell: annotation/events
+    drop: {kind: Event, verb: create}
+  - name: does-nothing
+    clause: ALIAS-1
+    cell: annotation/alias-seeded
+    drop: {}
+  - name: reverts
+    clause: ALIAS-2
+    cell: annotation/alias-kept/alias=named,when=preset
+    change:
+      kind: MemberCluster
+      verb: read
+      when: has(object.metadata.labels)
+      merge: {metadata: {labels: {kubefleet.dev/cluster-alias: null}}}
+  - name: sees-no-holder
+    clause: ALIAS-3
+    cell: annotation/alias-duplicate/by=create
+    hide: {kind: MemberCluster}

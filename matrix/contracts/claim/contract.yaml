@@ -349,3 +349,173 @@ exploration:
       - weight: 4
         axes: {do: [ServerError, Timeout, LoseResponse, Crash], nth: [1, 2, 3]}
         step: {fault: {role: provisioner, do: $(do), nth: $(nth)}, optional: true}
+
+# Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
+mutants:
+  - name: clears-conditions
+    clause: ISSUER-1
+    cell: claim/issuer-keeps-others-fields
+    change:
+      kind: ClusterClaim
+      verb: status
+      when: object.?status.conditions.hasValue()
+      merge: {status: {conditions: []}}
+  - name: does-nothing
+    clause: ISSUER-3
+    cell: claim/issue/kind=PlacementPolicy
+    drop: {}
+  - name: always-claims
+    clause: ISSUER-5
+    cell: claim/keep-searching/kind=PlacementPolicy
+    change:
+      kind: PlacementPolicy
+      verb: read
+      when: object.?spec.clusterSelectors.hasValue()
+      merge: {spec: {clusterSelectors: "$(object.spec.clusterSelectors.map(s, s.transformMap(k, v, k == 'whenUnfulfilled' ? 'AddClusterClaim' : v)))"}}
+  - name: blind-to-properties
+    clause: ISSUER-6
+    cell: claim/matches/terms=property-between
+    change:
+      kind: MemberCluster
+      verb: read
+      when: object.?status.properties.hasValue()
+      merge: {status: {properties: null}}
+  - name: misreads-a-label
+    clause: ISSUER-6
+    cell: claim/does-not-match/term=one-of-two-labels
+    change: {kind: MemberCluster, verb: read, merge: {metadata: {labels: {tier: silver}}}}
+  - name: counts-to-one
+    clause: ISSUER-7
+    cell: claim/count/selector=integer
+    change:
+      kind: PlacementPolicy
+      verb: read
+      when: object.?spec.clusterSelectors.hasValue()
+      merge: {spec: {clusterSelectors: "$(object.spec.clusterSelectors.map(s, s.transformMap(k, v, k != 'count', v)))"}}
+  - name: blind-to-taints
+    clause: ISSUER-8
+    cell: claim/untolerated-taint/tolerations=none
+    change: {kind: MemberCluster, verb: read, merge: {spec: {taints: null}}}
+  - name: never-withdraws
+    clause: ISSUER-9
+    cell: claim/other-cluster/kind=PlacementPolicy
+    drop: {kind: ClusterClaim, verb: delete}
+  - name: never-rotates
+    clause: ISSUER-15
+    cell: claim/rotation/kind=PlacementPolicy
+    change:
+      kind: ClusterClaim
+      verb: read
+      when: object.?status.provisionedClusterName.hasValue()
+      merge: {status: {provisionedClusterName: null}}
+  - name: trusts-the-name
+    clause: ISSUER-16
+    cell: claim/rotation-needs-new-cluster
+    change: {kind: ClusterClaim, verb: create, merge: {metadata: {annotations: null}}}
+  - name: no-marker
+    clause: ISSUER-17
+    cell: claim/marker-advances/join=Auto
+    drop: {kind: ClusterClaim, verb: status}
+  - name: marker-from-the-future
+    clause: ISSUER-17
+    cell: claim/marker-on-new-claim
+    change:
+      kind: ClusterClaim
+      verb: status
+      merge: {status: {lastObservedMostRecentClusterCreationTimestamp: "2099-01-01T00:00:00Z"}}
+  - name: wrong-label
+    clause: ISSUER-18
+    cell: claim/issue/kind=PlacementPolicy
+    change: {kind: ClusterClaim, verb: create, merge: {metadata: {labels: null}}}
+    drop: {kind: ClusterClaim, verb: update}
+  - name: owned-by-policy
+    clause: ISSUER-20
+    cell: claim/no-owner-reference
+    change:
+      kind: ClusterClaim
+      verb: create
+      merge: {metadata: {ownerReferences: [{apiVersion: placement.kubefleet.dev/v1alpha1, kind: PlacementPolicy, name: app, uid: "1"}]}}
+  - name: no-status
+    clause: ISSUER-22
+    cell: claim/policy-status/kind=PlacementPolicy
+    drop: {kind: PlacementPolicy, verb: status}
+  - name: skips-bad-terms
+    clause: ISSUER-23
+    cell: claim/invalid-policy/term=numeric-label
+    change:
+      kind: PlacementPolicy
+      verb: read
+      when: object.?spec.clusterSelectors.hasValue()
+      merge: {spec: {clusterSelectors: "$(object.spec.clusterSelectors.map(s, s.transformMap(k, v, k != 'terms', v)))"}}
+  - name: keeps-asking
+    clause: ISSUER-24
+    cell: claim/no-longer-asked/selector=keep-searching
+    change:
+      kind: PlacementPolicy
+      verb: read
+      when: object.?spec.clusterSelectors.hasValue()
+      merge: {spec: {clusterSelectors: "$(object.spec.clusterSelectors.map(s, s.transformMap(k, v, k == 'whenUnfulfilled' ? 'AddClusterClaim' : v)))"}}
+  - name: does-nothing
+    clause: PROVISIONER-3
+    cell: claim/fulfil
+    drop: {}
+  - name: builds-nothing
+    clause: PROVISIONER-4
+    cell: claim/fulfil
+    drop: {kind: MemberCluster, verb: create}
+  - name: ignores-expressions
+    clause: PROVISIONER-4
+    cell: claim/open-terms/terms=in
+    change:
+      kind: ClusterClaim
+      verb: read
+      when: object.?spec.clusterSelectorTerms.hasValue()
+      merge: {spec: {clusterSelectorTerms: "$(object.spec.clusterSelectorTerms.map(t, t.transformMap(k, v, k != 'matchLabelExpressions', v)))"}}
+  - name: random-names
+    clause: PROVISIONER-5
+    cell: claim/register-under-fault/fault=Crash
+    change: {kind: MemberCluster, verb: create, merge: {metadata: {name: null, generateName: built-}}}
+  - name: never-gives-up
+    clause: PROVISIONER-6
+    cell: claim/cannot-satisfy
+    drop: {kind: ClusterClaim, verb: status}
+  - name: answers-by-name
+    clause: PROVISIONER-8
+    cell: claim/answer-meets-successor
+    change: {kind: ClusterClaim, verb: status, merge: {metadata: {resourceVersion: null}}}
+  - name: never-lets-go
+    clause: PROVISIONER-9
+    cell: claim/withdrawn-unjoined
+    change:
+      kind: ClusterClaim
+      verb: update
+      when: "!has(object.metadata.finalizers)"
+      merge: {metadata: {finalizers: null}}
+  - name: never-invites
+    clause: HUB-3
+    cell: claim/hub-invites
+    drop: {kind: InternalMemberCluster, verb: create}
+  - name: loses-properties
+    clause: HUB-4
+    cell: claim/hub-relays-reports
+    change:
+      kind: InternalMemberCluster
+      verb: read
+      when: object.?status.properties.hasValue()
+      merge: {status: {properties: null}}
+  - name: never-asks-to-leave
+    clause: HUB-5
+    cell: claim/hub-asks-to-leave
+    drop: {kind: InternalMemberCluster, verb: update}
+  - name: does-nothing
+    clause: AGENT-3
+    cell: claim/agent-joins
+    drop: {}
+  - name: own-period
+    clause: AGENT-4
+    cell: claim/agent-heartbeats
+    change: {kind: InternalMemberCluster, verb: read, merge: {spec: {heartbeatPeriodSeconds: 600}}}
+  - name: never-leaves
+    clause: AGENT-5
+    cell: claim/agent-leaves
+    change: {kind: InternalMemberCluster, verb: read, merge: {spec: {state: Join}}}

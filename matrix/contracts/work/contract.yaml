@@ -142,3 +142,86 @@ fixtures:
       - if: $(what == 'work')
         clause: APPLIER-17
         eventually: {of: work, count: 0, after: $(settings.cleanupPeriod)}
+
+# Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
+mutants:
+  - name: applies-nothing
+    clause: APPLIER-3
+    cell: work/applies/apply=ClientSideApply
+    drop: {kind: ConfigMap, verb: create}
+  - name: always-partial
+    clause: APPLIER-4
+    cell: work/outcome/apply=ClientSideApply,when=Always,member=added,takeOver=Always,compare=Full
+    change: {kind: Work, verb: read, merge: {spec: {applyStrategy: {comparisonOption: PartialComparison}}}}
+  - name: always-takes-over
+    clause: APPLIER-5
+    cell: work/outcome/apply=ClientSideApply,when=Always,member=same,takeOver=Never,compare=Partial
+    change: {kind: Work, verb: read, merge: {spec: {applyStrategy: {whenToTakeOver: Always}}}}
+  - name: never-reverts
+    clause: APPLIER-6
+    cell: work/edit-reverted/strategy=client
+    change: {kind: Work, verb: read, merge: {spec: {applyStrategy: {whenToApply: IfNotDrifted}}}}
+  - name: always-reverts
+    clause: APPLIER-7
+    cell: work/label-drift/key=plain
+    change: {kind: Work, verb: read, merge: {spec: {applyStrategy: {whenToApply: Always}}}}
+  - name: forgets-the-first-time
+    clause: APPLIER-7
+    cell: work/drift-reported
+    change:
+      kind: Work
+      verb: read
+      when: object.?status.manifestConditions.hasValue()
+      merge: {status: {manifestConditions: "$(object.status.manifestConditions.map(m, m.transformMap(k, v, k != 'driftDetails', v)))"}}
+  - name: never-clears
+    clause: APPLIER-12
+    cell: work/diff-clears
+    change: {kind: ConfigMap, verb: read, merge: {data: {value: member}}}
+  - name: stops-at-the-fault
+    clause: APPLIER-13
+    cell: work/one-blocked/cause=not-taken-over
+    change:
+      kind: Work
+      verb: read
+      when: size(object.spec.workload.manifests) > 2
+      merge: {spec: {workload: {manifests: "$(object.spec.workload.manifests.slice(0, 2))"}}}
+  - name: never-deletes
+    clause: APPLIER-17
+    cell: work/cleanup/removed=manifest,state=applied
+    drop: {kind: ConfigMap, verb: delete}
+  - name: blind-to-co-owners
+    clause: APPLIER-17
+    cell: work/cleanup/removed=manifest,state=co-owned
+    change:
+      kind: ConfigMap
+      verb: read
+      when: has(object.metadata.ownerReferences)
+      merge: {metadata: {ownerReferences: "$(object.metadata.ownerReferences.slice(0, 1))"}}
+  - name: quotes-the-secret
+    clause: APPLIER-18
+    cell: work/secret-differs/strategy=report
+    change:
+      kind: Work
+      verb: status
+      when: object.?status.conditions.hasValue()
+      merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'message' ? 'it has only-on-the-member' : v)))"}}
+  - name: fails-on-a-difference
+    clause: APPLIER-20
+    cell: work/difference-is-no-failure/when=takeover-is-blocked
+    change:
+      kind: Work
+      verb: status
+      when: object.?status.conditions.hasValue()
+      merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'status' ? 'False' : v)))"}}
+  - name: only-adds
+    clause: APPLIER-21
+    cell: work/field-removed/apply=ClientSideApply
+    change: {kind: ConfigMap, verb: update, merge: {data: {more: null}}}
+  - name: drops-the-strategy
+    clause: PLACER-1
+    cell: work/placement
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: null}}}
+  - name: reports-nothing
+    clause: PLACER-2
+    cell: work/placement
+    drop: {kind: ClusterResourcePlacement, verb: status}
