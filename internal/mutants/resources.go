@@ -11,7 +11,6 @@ import (
 var (
 	claims   = placementv1alpha1.GroupVersion.WithResource("clusterclaims")
 	policies = placementv1alpha1.GroupVersion.WithResource("placementpolicies")
-	classes  = placementv1alpha1.GroupVersion.WithResource("clusterproviderclasses")
 	clusters = clusterv1beta1.GroupVersion.WithResource("memberclusters")
 	channels = clusterv1beta1.GroupVersion.WithResource("internalmemberclusters")
 
