@@ -138,6 +138,7 @@ linters:
           files: ["**/framework/internal/settle/**", "!$test"]
           deny: *inner
           allow:
+            - *record
             - *match
             - *tap
             - &recorder github.com/fleetproof/fleetproof/framework/internal/recorder

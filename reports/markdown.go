@@ -171,15 +171,15 @@ func (m *markdown) line(format string, values ...string) {
 func (m *markdown) row(cells ...string) { m.line(strings.Repeat("| %s ", len(cells))+"|", cells...) }
 
 func (m *markdown) item(parts reason) {
-	m.WriteString("- ")
+	item := "- "
 	for _, part := range parts {
 		text := markup.ReplaceAllString(spaces.ReplaceAllString(withoutControls(part.Text), " "), `\$0`)
 		if part.Anchor != "" {
 			text, m.linked[part.Anchor] = "["+text+"](#"+part.Anchor+")", true
 		}
-		m.WriteString(text)
+		item += text
 	}
-	m.WriteString("\n")
+	fmt.Fprintln(&m.Builder, item)
 }
 
 // target is empty unless a link leads to the anchor, so that the source stays readable.
@@ -193,7 +193,7 @@ func (m *markdown) target(anchor string) string {
 
 func (m *markdown) targetAbove(anchor string) {
 	if target := m.target(anchor); target != "" {
-		m.WriteString("\n" + target + "\n")
+		fmt.Fprintf(&m.Builder, "\n%s\n", target)
 	}
 }
 

@@ -30,7 +30,7 @@ func (p *Process) family() (family []procfs.ProcStat) {
 func (p *Process) CPU() (total time.Duration) {
 	const tick = 10 * time.Millisecond
 	for _, stat := range p.family() {
-		total += time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick //nolint:gosec // Ticks are far below the limit.
+		total += time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick
 		threads, _ := procfs.AllThreads(stat.PID)
 		for _, thread := range threads {
 			scheduled, _ := thread.Schedstat()

@@ -25,7 +25,7 @@ budgets: {patience: 1s}`)
 		"greeter/counts/does=right-again":     "passed",
 		"greeter/counts/does=only-answers":    "failed GREET: found 0; .*the where condition is false of the value 0",
 		"greeter/counts/does=miscounts":       "failed GREET: found 1; .*answers_total",
-		"greeter/misspelt-metric":             "error .*no sample of anwsers_total",
+		"greeter/misspelt-metric":             "error .*no sample of answerz_total",
 		"greeter/records/does=right":          "passed",
 		"greeter/records/does=only-answers":   "failed GREET: found 0$",
 		"greeter/records/does=blames-another": "failed GREET: found 0$",

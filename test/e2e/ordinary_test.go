@@ -15,7 +15,7 @@ import (
 const testdata = "test/e2e/testdata/"
 
 var buildKeeper = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", filepath.Dir(binary), "./keeper").CombinedOutput() //nolint:noctx // Several tests share it.
+	return exec.Command("go", "build", "-o", filepath.Dir(binary), "./keeper").CombinedOutput()
 })
 
 // keeper returns the path of the controller in the folder keeper.

@@ -36,8 +36,8 @@ const (
 	getsTouched  = `{eventually: {of: open, match: {data: {touched: "yes"}}, count: 1}}`
 )
 
-// keeper verifies a Python program against a contract of one cell with these steps.
-func (u user) keeper(code int, program string, steps ...string) string {
+// python verifies a Python program against a contract of one cell with these steps.
+func (u user) python(code int, program string, steps ...string) string {
 	u.needsPython()
 	u.Expect(os.MkdirAll(filepath.Join(u.dir, "demo", "scenarios"), 0o700)).To(Succeed())
 	u.write("demo/contract.yaml", `{apiVersion: fleetproof/v1, kind: Contract, name: demo, version: "1", title: Demo,
@@ -50,7 +50,7 @@ func (u user) keeper(code int, program string, steps ...string) string {
 
 func TestASubjectThatIsSeenToBeSlowIsWatchedForLonger(t *testing.T) {
 	u := newUser(t)
-	output := u.keeper(1, "for name in added():\n    time.sleep(0.8)\n    touch(name)\n", createOpen, getsTouched, createLocked, leftAlone)
+	output := u.python(1, "for name in added():\n    time.sleep(0.8)\n    touch(name)\n", createOpen, getsTouched, createLocked, leftAlone)
 	u.Expect(output).To(ContainSubstring("KEEP-1 broken at left-alone"))
 }
 
@@ -62,7 +62,7 @@ func TestAWriteThatFollowsARefusalAndABackoffIsJudged(t *testing.T) {
     time.sleep(1)
     touch(name)
 `
-	u.Expect(u.keeper(1, program, createLocked, leftAlone)).To(ContainSubstring("KEEP-1 broken at left-alone"))
+	u.Expect(u.python(1, program, createLocked, leftAlone)).To(ContainSubstring("KEEP-1 broken at left-alone"))
 }
 
 func TestASubjectThatRunsAwayIsStopped(t *testing.T) {
@@ -71,7 +71,7 @@ func TestASubjectThatRunsAwayIsStopped(t *testing.T) {
     for n in range(2 if name.startswith(("locked", "copy")) else 0):
         call("POST", "", {"metadata": {"generateName": "copy-"}}).read()
 `
-	u.Expect(u.keeper(2, program, createLocked, leftAlone)).To(ContainSubstring("keeper ran away: it passed the limit of 1040 new objects"))
+	u.Expect(u.python(2, program, createLocked, leftAlone)).To(ContainSubstring("keeper ran away: it passed the limit of 1040 new objects"))
 }
 
 func TestAChildInASessionOfItsOwnEndsWithTheRun(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAChildInASessionOfItsOwnEndsWithTheRun(t *testing.T) {
 		t.Skip("only Linux shows such a child")
 	}
 	pidFile := filepath.Join(u.dir, "child.pid")
-	u.keeper(0, `child = subprocess.Popen(["sleep", "300"], start_new_session=True)
+	u.python(0, `child = subprocess.Popen(["sleep", "300"], start_new_session=True)
 print(child.pid, end="", file=open(`+strconv.Quote(pidFile)+`, "w"), flush=True)
 for name in added():
     touch(name)

@@ -27,13 +27,16 @@ func Ownership(c *matrix.Contract) Invariant {
 		for n, cluster := range in.Record.Clusters {
 			authors := record.Authors{}
 			for _, version := range cluster.AllVersions() {
-				if clause, rights := rightsOf(c, in.Record.Actors[version.Author], version.Kind); clause != "" && !c.Kind(version.Kind).Implicit {
-					if in.IsSubject(version.Author) {
-						coverage.Writes++
-					}
-					if excess := beyondRights(version, rights, authors); excess != "" && !report(breachBy(version.Author, clause, excess, Cause{n, version.Revision})) {
-						return coverage
-					}
+				clause, rights := rightsOf(c, in.Record.Actors[version.Author], version.Kind)
+				if clause == "" || c.Kind(version.Kind).Implicit {
+					authors.Learn(version)
+					continue
+				}
+				if in.IsSubject(version.Author) {
+					coverage.Writes++
+				}
+				if excess := beyondRights(version, rights, authors); excess != "" && !report(breachBy(version.Author, clause, excess, Cause{n, version.Revision})) {
+					return coverage
 				}
 				authors.Learn(version)
 			}

@@ -78,8 +78,8 @@ func TestAHoldOfTheSweepMovesNoCheck(t *testing.T) {
 		e.Swept = true
 		return e.summary()
 	}
-	g, passed := NewWithT(t), "unsupported / the fault met nothing in this run"
-	g.Expect(swept(ordered, next, made, next, aPart, ready, next, next, next)).To(Equal(passed))
+	g, kept := NewWithT(t), "unsupported / the fault met nothing in this run"
+	g.Expect(swept(ordered, next, made, next, aPart, ready, next, next, next)).To(Equal(kept))
 	g.Expect(swept(ordered, next, made, next, ready, aPart, next, next, next)).To(HavePrefix("failed"))
 	g.Expect(swept(`{noWrites: {}}`, next, made, next, ready, next, next, next)).To(HavePrefix("failed"))
 }

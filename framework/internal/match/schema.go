@@ -61,7 +61,7 @@ func checkField(path string, schema *Schema, key string) (*Schema, error) {
 	case field != nil || schema == nil || strings.Contains(key, "$(") || ptr.Deref(schema.XPreserveUnknownFields, false):
 	case schema.Type != "" && schema.Type != "object":
 		return nil, fmt.Errorf("%s: the schema has a value of type %s here, which has no field %q", path, schema.Type, key)
-	case len(schema.Properties) > 0 && !(schema.XEmbeddedResource && slices.Contains([]string{"apiVersion", "kind", "metadata"}, key)):
+	case len(schema.Properties) > 0 && (!schema.XEmbeddedResource || !slices.Contains([]string{"apiVersion", "kind", "metadata"}, key)):
 		return nil, fmt.Errorf("%s: %s", path, suggest.Unknown("field", key, slices.Sorted(maps.Keys(schema.Properties))))
 	}
 	return field, nil

@@ -13,7 +13,7 @@ func TestASecretGoesInEveryForm(t *testing.T) {
 	known.Learn(matrix.Object{"kind": "Secret", "stringData": matrix.Object{"a": `made-up "value" 4711`, "b": "first-line-of-the-key\nsecond-line-of-the-key"}})
 	known.Variable("--api-token", "0123456789abcdef")
 	known.Variable("--token-file", "some/ordinary/file")
-	for text, want := range map[string]string{
+	for text, want := range map[string]string{ //nolint:gosec // They are made up.
 		`with made-up "value" 4711.`:         "with (redacted).",
 		`{"log":"made-up \"value\" 4711"}`:   `{"log":"(redacted)"}`,
 		"?key=made-up+%22value%22+4711":      "?key=(redacted)",

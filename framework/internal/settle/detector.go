@@ -12,10 +12,10 @@ import (
 const (
 	// Tick is how often a wait looks at the actors. A new version wakes it sooner.
 	Tick = 5 * time.Millisecond
-	// ShortSilence goes on each side of a look at the work queues. longSilence is for a process that shows
-	// none, and BlindSilence for one that bypasses the tap, of which only the writes can be seen.
+	// ShortSilence goes on each side of a look at the work queues. longSilence is for a process that shows none.
 	ShortSilence = 50 * time.Millisecond
 	longSilence  = 250 * time.Millisecond
+	// BlindSilence is for a process that bypasses the tap, of which only the writes can be seen.
 	BlindSilence = time.Second
 	// lagFactor turns the delays that the harness itself meets into extra silence, up to maxStretch.
 	lagFactor  = 4

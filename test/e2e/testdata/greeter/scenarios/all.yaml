@@ -15,7 +15,7 @@ id: greeter/misspelt-metric
 title: A metric that does not exist proves nothing
 clauses: [GREET]
 steps:
-  - never: {metric: anwsers_total}
+  - never: {metric: answerz_total}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
