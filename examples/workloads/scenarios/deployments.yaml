@@ -63,7 +63,7 @@ axes: {version: [v1, v2]}
 fakes: {kubelet: {}}
 steps:
   - create: {fixture: replicaset, as: first}
-  - {eventually: {of: first, count: 1, match: {status: {availableReplicas: 2}}}, clause: RS-1, otherwise: error}
+  - {eventually: {of: first, count: 1, match: {status: {availableReplicas: 2}}}, clause: RS-1}
   - settle: {}
   - create: {fixture: deployment, with: {version: $(version)}, as: web}
   - eventually: {of: first, count: 1, match: {metadata: {ownerReferences: [{uid: $(saved.web.metadata.uid), controller: true}]}}}
