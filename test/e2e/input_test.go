@@ -62,7 +62,7 @@ func TestASubjectThatCannotStartPassesNothing(t *testing.T) {
 
 func TestExamplesLint(t *testing.T) {
 	u := newUser(t)
-	u.Expect(u.run(0, "sh", "-c", binary+" lint examples/hcp examples/*/subject.yaml examples/kubefleet/*.yaml examples/topologies/*.yaml suites/subjects/*.yaml")).To(ContainSubstring("hub-agent.yaml: ok"))
+	u.Expect(u.run(0, "sh", "-c", binary+" lint examples/hcp examples/workloads examples/*/subject.yaml examples/kubefleet/*.yaml examples/topologies/*.yaml suites/subjects/*.yaml")).To(ContainSubstring("hub-agent.yaml: ok"))
 	u.Expect(u.run(2, binary, "lint", u.subject("issuer", `[x, "${setting.claimsPerFleat}"]`, ""))).To(ContainSubstring(`did you mean "setting.claimsPerFleet"`))
 	idleGap := "crds: bundled:hard\nknownGaps: [{id: g, cells: [claim/fulfil], fails: {step-1: x}, reason: r, link: l}]"
 	u.Expect(u.run(2, binary, "lint", u.subject("issuer", "[x]", idleGap))).
