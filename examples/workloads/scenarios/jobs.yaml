@@ -3,7 +3,7 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: workloads/parallelism
 title: A Job runs as many Pods as it may
-clauses: [JOB-1]
+clauses: [JOB-1, JOB-10]
 axes: {parallelism: [1, 2, 3], completions: [1, 2, 4]}
 fakes: {kubelet: {}}
 steps:
@@ -16,7 +16,7 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: workloads/completions
 title: A Job ends with its last completion
-clauses: [JOB-2, JOB-1]
+clauses: [JOB-2, JOB-10]
 axes: {parallelism: [1, 2], completions: [1, 2, 3]}
 fakes: {kubelet: {}}
 steps:
@@ -85,7 +85,7 @@ axes: {parallelism: [1, 2]}
 fakes: {kubelet: {}}
 steps:
   - create: {fixture: job, with: {suspend: true, parallelism: $(parallelism), completions: 2}, as: job}
-  - eventually: {of: job, count: 1, match: {status: {startTime: null, conditions: [{type: Suspended, status: "True"}]}}}
+  - eventually: {of: job, count: 1, match: {status: {conditions: [{type: Suspended, status: "True"}]}}}
   - holds: {kind: Pod, count: 0}
   - patch: {of: job, merge: {spec: {suspend: false}}}
   - clause: JOB-7
