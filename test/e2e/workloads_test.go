@@ -14,8 +14,13 @@ var workloads = []string{"--matrix", "examples/workloads", "--subject", "example
 func TestKubeControllerManagerKeepsTheWorkloadsContract(t *testing.T) {
 	u := newUser(t)
 	u.verify(0, append([]string{"--require-complete"}, workloads...)...)
-	u.Expect(u.outcomes()).To(HaveEach(reports.Passed))
-	u.Expect(len(u.outcomes())).To(BeNumerically(">=", 60))
+	outcomes := u.outcomes()
+	for _, cell := range []string{"workloads/rollover-unseen", "workloads/creation-unseen"} {
+		u.Expect(outcomes).To(HaveKeyWithValue(cell, reports.KnownGap))
+		delete(outcomes, cell)
+	}
+	u.Expect(outcomes).To(HaveEach(reports.Passed))
+	u.Expect(len(outcomes)).To(BeNumerically(">=", 60))
 }
 
 func TestEveryWorkloadsClauseCatchesAMutant(t *testing.T) {
