@@ -15,7 +15,7 @@ func TestKubeControllerManagerKeepsTheWorkloadsContract(t *testing.T) {
 	u := newUser(t)
 	u.verify(0, append([]string{"--require-complete"}, workloads...)...)
 	outcomes := u.outcomes()
-	for _, cell := range []string{"workloads/rollover-unseen", "workloads/creation-unseen"} {
+	for _, cell := range []string{"workloads/rollover-unseen", "workloads/creation-unseen", "workloads/deadline-after-crash"} {
 		u.Expect(outcomes).To(HaveKeyWithValue(cell, reports.KnownGap))
 		delete(outcomes, cell)
 	}

@@ -69,12 +69,34 @@ steps:
   - given: {fixture: deployed, with: {replicas: 1, spec: {progressDeadlineSeconds: 1}}}
   - given: {fixture: update, with: {version: broken}}
   - eventually: {of: web, count: 1, current: true, match: {status: {replicas: 2, updatedReplicas: 1}}}
-  - eventually:
+  - name: deadline-reported
+    eventually:
       of: web
       count: 1
       match: {status: {conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]}}
       after: 3s
   - given: {fixture: split, with: {old: 1, new: 1}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: workloads/deadline-after-crash
+title: The deadline holds when the controller crashes as the rollout begins
+clauses: [DEPLOY-6]
+fakes: {kubelet: {}}
+steps:
+  - given: {fixture: deployed, with: {replicas: 1, spec: {progressDeadlineSeconds: 1}}}
+  - settle: {}
+  # Pause the write that would record the start of the rollout, so that the crash surely comes first.
+  - fault: {name: start, role: deployment-controller, do: Pause, kind: Deployment, verb: status}
+  - given: {fixture: update, with: {version: broken}}
+  - await: start
+  - restart: deployment-controller
+  - name: deadline-reported
+    eventually:
+      of: web
+      count: 1
+      match: {status: {conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]}}
+      after: 3s
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
