@@ -23,7 +23,14 @@ func TestBothDoorsWriteTheSameReport(t *testing.T) {
 		// How quickly a process stops depends on the load.
 		report.Subject.Remarks = nil
 		for i := range report.Results {
-			report.Results[i].DurationSeconds, report.Results[i].Timeline = 0, nil
+			result := &report.Results[i]
+			result.DurationSeconds, result.Timeline, result.WatchedSeconds, result.Silences, result.Judged = 0, nil, 0, nil, nil
+		}
+		// How many writes it takes depends on races.
+		for _, contract := range report.Contracts {
+			for i := range contract.Invariants {
+				contract.Invariants[i].Writes = 0
+			}
 		}
 		return report
 	}

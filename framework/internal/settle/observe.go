@@ -12,8 +12,6 @@ const (
 	// firstRetry is controller-runtime's first backoff, which doubles up to the longest that settling waits out.
 	firstRetry   = 5 * time.Millisecond
 	longestRetry = 5 * time.Second
-	// repeatedFailures is how many failures it takes before they, and not a lost race, explain a busy actor.
-	repeatedFailures = 3
 )
 
 // observe returns false while a request is in flight, or a process that polls has not listed twice.
@@ -96,5 +94,5 @@ func nextRetry(activity tap.Activity) time.Time {
 }
 
 func retrying(activity tap.Activity) bool {
-	return activity.Failures >= repeatedFailures && time.Since(nextRetry(activity)) < longSilence
+	return activity.Failures >= tap.RepeatedFailures && time.Since(nextRetry(activity)) < longSilence
 }

@@ -172,18 +172,22 @@ func (a *Actor) begin(request *record.Request) (finish func()) {
 	}
 }
 
+// RepeatedFailures is how many failures it takes before they, and not a lost race, explain a busy actor.
+const RepeatedFailures = 3
+
 func (a *Actor) note(about target, request record.Request) {
 	now := time.Now()
 	if request.Fault != "" || (request.Kind == "" && request.Applied()) {
 		a.activity.LastUnrecorded = now
 	}
 	switch {
-	case request.Verb == record.VerbCreate && request.Status == http.StatusConflict && a.refused[about].Status == request.Status && request.Fault == "":
-		// To create what exists, again and again, is how some programs make sure of it. The first refusal is waited out.
-		a.activity.LastOther = now
 	case request.Failed():
 		cell := matrix.TokenOf(request.Namespace, request.Name)
-		a.failures[cell]++
+		// Some programs make sure of an object by creating it on every pass. That is no backoff that grows.
+		ensures := request.Verb == record.VerbCreate && request.Status == http.StatusConflict && a.refused[about].Status == request.Status
+		if !ensures || a.failures[cell] < RepeatedFailures {
+			a.failures[cell]++
+		}
 		a.activity.Failures = max(a.activity.Failures, a.failures[cell])
 		a.activity.LastFailure, a.activity.LastOther = now, now
 		if request.Status == http.StatusTooManyRequests {
