@@ -112,9 +112,10 @@ check-generated: $(CONTROLLER_GEN)
 	diff -r apis/crds bin/generated
 	set -e; for package in apis/*/v1*; do $(CONTROLLER_GEN) object paths=./$$package output:stdout | diff - $$package/zz_generated.deepcopy.go; done
 
+# apidiff takes a type that has become an alias of an internal one for changed. test/released pins the shape of those.
 check-api: $(APIDIFF) bin/api-$(RELEASED)
 	$(APIDIFF) -m -incompatible bin/api-$(RELEASED) github.com/fleetproof/fleetproof >bin/api-changes 2>bin/api-log || { cat bin/api-log; exit 1; }
-	@! grep . bin/api-changes
+	@! sed -E 's#[a-z./]*/framework(/internal/[a-z]+)?\.##g' bin/api-changes | grep -v 'changed from \(.*\) to \1$$'
 
 bin/api-%: | $(APIDIFF)
 	rm -rf bin/released && mkdir bin/released
