@@ -19,7 +19,7 @@ import (
 func has[T any](*T) {}
 
 // These types are aliases of internal ones, which apidiff does not look into. This compiles only while they have their released shape.
-var _ = func(a framework.Access, co framework.Company, c framework.Contract, d framework.Debugger, f framework.Fake, i framework.Invariant, o framework.Options, s framework.Subject) {
+var _ = func(a framework.Access, co framework.Company, c framework.Contract, d *framework.Debugger, f framework.Fake, i framework.Invariant, o framework.Options, s framework.Subject) {
 	_ = framework.Command(func(context.Context, fakes.Fake) error { return nil })
 	_ = framework.Controller(func(context.Context, *rest.Config) error { return nil })
 	_ = framework.Latency(func(*history.Cell) []time.Duration { return nil })
