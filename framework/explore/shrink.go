@@ -22,7 +22,8 @@ func (e *explorer) shrink(ctx context.Context, f field, draft matrix.Draft, resu
 		return nil, err
 	}
 	fails := func(candidate matrix.Draft) bool {
-		if err != nil {
+		// A move may refer to an object that one of those which have gone had saved.
+		if _, _, invalid := f.contract.Write(candidate); err != nil || invalid != nil {
 			return false
 		}
 		var file matrix.File

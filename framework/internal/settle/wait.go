@@ -99,6 +99,12 @@ func (d *Detector) MaySkipSettle(waited time.Duration) bool {
 // NoActors is true when nothing runs that could still write.
 func (d *Detector) NoActors() bool { return !d.Collected && len(d.source.Snapshot().Actors) == 0 }
 
+// AtRest reports whether the actors were at rest when the detector last looked.
+func (d *Detector) AtRest() (atRest bool) {
+	d.update(func() { atRest = d.status.Rest >= 0 })
+	return atRest
+}
+
 // Reason says what kept the actors from rest when the detector last looked, and is empty if nothing did.
 func (d *Detector) Reason() (busy string) {
 	d.update(func() {

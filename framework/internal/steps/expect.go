@@ -84,7 +84,8 @@ func (r *Run) converge(ctx context.Context, step *record.Step) error {
 			}
 			judged, converged = now, len(check.Convergence(r.Contract).Judge(cell.HistoryUntil(now))) == 0
 		}
-		return converged, nil
+		// Rules in YAML have to hold at the end too, so a state that the subject only passes through will not do.
+		return converged && (len(r.Contract.ConvergenceRules) == 0 || r.Detector.AtRest()), nil
 	})
 	if err == nil || errors.Is(err, errCheckFailed) {
 		step.Ended = judged
