@@ -142,7 +142,10 @@ func (r *Report) summarizeRoles(text *strings.Builder) {
 				continue
 			}
 			fmt.Fprintf(text, "  %-*s %-*s %-8s %s%s\n", width, contract.Name, roleWidth, role.Name, role.player(), r.boundedVerdict(contract, role), contract.mark())
-			text.WriteString(r.reasonLines(contract, role, "    "))
+			// In a partial run they would list every clause that was left out.
+			if !r.Run.Partial {
+				text.WriteString(r.reasonLines(contract, role, "    "))
+			}
 		}
 	}
 }
