@@ -15,7 +15,7 @@ func TestUses(t *testing.T) {
 		`object.metadata.labels[?'a.b/c'].hasValue()`:              "object.metadata.labels.a.b/c",
 		`object.spec.items[0].name.size() > 0`:                     "object.spec.items.*.name",
 		`objects.Pod.exists(p, p.spec.containers.all(c, c.image))`: "objects.Pod.*.spec.containers.*.image",
-		`objects.Pod.filter(p, true).exists(q, q.other)`:            "objects.Pod.*.other",
+		`objects.Pod.filter(p, true).exists(q, q.other)`:           "objects.Pod.*.other",
 		`object.items.all(i, item, item.size)`:                     "object.items.*.size",
 		`change in ['created', 'update']`:                          "change=update",
 		`'szie' in object.spec`:                                    "object.spec.szie",
