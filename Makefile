@@ -35,8 +35,9 @@ verify-contract:
 	go test -ldflags="-X github.com/fleetproof/fleetproof/framework/internal/plan.commit=$$(git describe --always --abbrev=40 --dirty --exclude='*' 2>/dev/null)" \
 	  ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
+# The end-to-end tests mostly wait, so three at once suit even two cores.
 test:
-	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 60m ./...
+	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -parallel 3 -timeout 60m ./...
 
 # The programs that the tests build get the detector too, and a race ends them, which fails their cell.
 test-race:
@@ -49,9 +50,9 @@ test-kind: build
 # The nearest to kind that needs no container: default API servers, each with all of kube-controller-manager.
 WHOLE_CLUSTER := go test -count=1 -timeout 0 -v -run HardenedOnWholeClusters ./test/e2e -whole-out "$${FLEETPROOF_OUT:-bin/whole-cluster-report}"
 
-# These labels take some cells of every contract. make soak runs them all.
+# These labels keep it short. make soak runs every cell.
 test-whole-cluster:
-	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || (work && !outcomes && !changes) || aliaser || (fulfilment && should)}"
+	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || aliaser}"
 
 # The official JavaScript client, for the test that runs a subject on it.
 clients: bin/clients/$(NODE_CLIENT)
