@@ -50,9 +50,9 @@ test-kind: build
 # The nearest to kind that needs no container: default API servers, each with all of kube-controller-manager.
 WHOLE_CLUSTER := go test -count=1 -timeout 0 -v -run HardenedOnWholeClusters ./test/e2e -whole-out "$${FLEETPROOF_OUT:-bin/whole-cluster-report}"
 
-# These labels keep it short. make soak runs every cell.
+# These labels take some cells of every contract. make soak runs them all.
 test-whole-cluster:
-	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || aliaser}"
+	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-spike || core || namespace || aliaser || APPLIER-1 || APPLIER-17 || (fulfilment && should)}"
 
 # The official JavaScript client, for the test that runs a subject on it.
 clients: bin/clients/$(NODE_CLIENT)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,8 +48,15 @@ func multiplies(e event) bool {
 }
 
 // retryingLate sends a refused request once more, changed, after a backoff. The fake has moved on by then, so its work queue is empty.
+// What it writes during the backoff has no effect, as a controller that backs off writes nothing.
 func retryingLate(selected requests, backoff time.Duration, change func(object)) fakecmd.Interpose {
+	var backingOff atomic.Bool
 	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if backingOff.Load() {
+			r = r.Clone(r.Context())
+			r.URL.RawQuery = "dryRun=All"
+			return next.RoundTrip(r)
+		}
 		response, err := next.RoundTrip(r)
 		if err != nil || response.StatusCode/100 == 2 {
 			return response, err
@@ -61,7 +69,9 @@ func retryingLate(selected requests, backoff time.Duration, change func(object))
 		change(body)
 		text, _ := json.Marshal(body) // It came from JSON.
 		again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
+		backingOff.Store(true)
 		time.AfterFunc(backoff, func() {
+			defer backingOff.Store(false)
 			if late, err := next.RoundTrip(again); err == nil {
 				_ = late.Body.Close()
 			}

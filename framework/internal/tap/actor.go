@@ -204,13 +204,19 @@ func (a *Actor) note(about target, request record.Request) {
 }
 
 // noteRefusal leaves out a write to an object that is gone, since there is nothing left to try it on.
-// To read an object again does not make good a refused write, which may follow after a backoff.
 func (a *Actor) noteRefusal(about target, request record.Request) {
 	switch first, again := a.refused[about]; {
-	case !request.Failed() && !request.Writes() && first.Writes():
-	case !request.Failed() || (request.Status == http.StatusNotFound && (request.Verb == record.VerbUpdate || request.Verb == record.VerbGet)):
+	case request.Status == http.StatusNotFound && request.Verb != record.VerbCreate:
+		delete(a.refused, about)
+	case again && !request.Failed() && !makesGood(request, first):
+	case !request.Failed():
 		delete(a.refused, about)
 	case !again && (request.Writes() || request.Status >= http.StatusTooManyRequests):
 		a.refused[about] = request
 	}
+}
+
+// makesGood reports whether a request that succeeded can be the retry of one that was refused, or leaves no need for one.
+func makesGood(request, refused record.Request) bool {
+	return !refused.Writes() || (request.Writes() && request.DryRun == refused.DryRun && (request.Subresource == refused.Subresource || request.Verb == record.VerbDelete))
 }
