@@ -35,9 +35,8 @@ verify-contract:
 	go test -ldflags="-X github.com/fleetproof/fleetproof/framework/internal/plan.commit=$$(git describe --always --abbrev=40 --dirty --exclude='*' 2>/dev/null)" \
 	  ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
-# The end-to-end tests mostly wait, so three at once suit even two cores.
 test:
-	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -parallel 3 -timeout 60m ./...
+	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -p 1 -timeout 60m ./...
 
 # The programs that the tests build get the detector too, and a race ends them, which fails their cell.
 test-race:

@@ -3,11 +3,14 @@ package e2e_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -29,6 +32,8 @@ const innerTest = "E2E_INNER_TEST"
 var binary string
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so one more than there are cores can run at once. Ginkgo refuses the flag, so make cannot pass it.
+	_ = flag.Set("test.parallel", strconv.Itoa(runtime.NumCPU()+1)) // Package testing defines it.
 	if testcluster.SkipWithShort(".") {
 		return
 	}
