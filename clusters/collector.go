@@ -54,8 +54,11 @@ func (c *Cluster) StartControllers(ctx context.Context, more ...string) (stop fu
 	return func() { running.Stop(0) }, nil
 }
 
-// AwaitCollector returns once the garbage collector of a cluster that HasControllers resolves owners of every kind from
-// InstallCRDs. That can take 30 s, which is how often it looks for new kinds. With nothing new to wait for, or on
+// collectorRound is how often a garbage collector looks for new kinds, and a little time to start watching them.
+const collectorRound = 33 * time.Second
+
+// AwaitCollector returns once the garbage collector of a cluster that HasControllers knows every kind from
+// InstallCRDs. That takes just over 30 s, which is how often it looks for new kinds. With nothing new to wait for, or on
 // any other cluster, it returns at once. It makes a ConfigMap in namespace default, so call it before recording.
 func (c *Cluster) AwaitCollector(ctx context.Context) error {
 	var kinds []metav1.TypeMeta
@@ -67,7 +70,15 @@ func (c *Cluster) AwaitCollector(ctx context.Context) error {
 	if !c.HasControllers || len(kinds) == 0 {
 		return nil
 	}
+	// It may resolve a kind well before it watches it, and only an object of that kind could show that it does.
+	watching := time.After(collectorRound)
 	collects, err := c.collectsGarbage(ctx, startTimeout, kinds...)
+	if collects {
+		select {
+		case <-watching:
+		case <-ctx.Done():
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 		return errors.Join(context.Cause(ctx), err)
