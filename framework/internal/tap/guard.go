@@ -90,22 +90,12 @@ func askForJSON(header http.Header) {
 
 // withoutOthers returns a list with only the run's items.
 func (t *Tap) withoutOthers(ctx context.Context, request record.Request, body []byte) ([]byte, error) {
-	var list map[string]json.RawMessage
-	var items []json.RawMessage
-	err := json.Unmarshal(body, &list)
-	if err != nil || list["items"] == nil {
-		return body, err
-	}
-	if err := json.Unmarshal(list["items"], &items); err != nil {
-		return nil, err
-	}
-	items = slices.DeleteFunc(items, func(item json.RawMessage) bool {
-		return !t.shows(ctx, request, identify(item))
+	return mapItems(body, func(item []byte) []byte {
+		if !t.shows(ctx, request, identify(item)) {
+			return nil
+		}
+		return item
 	})
-	if list["items"], err = json.Marshal(items); err != nil {
-		return nil, err
-	}
-	return json.Marshal(list)
 }
 
 // touchesOthers reports whether a write could change an object that is not the run's. When it cannot tell, it says so too.
