@@ -56,14 +56,21 @@ func identify(body []byte) identity {
 	}
 }
 
+// protobufMessage takes a body out of the envelope that Kubernetes puts protobuf in.
+func protobufMessage(body []byte) (message []byte, isProtobuf bool) {
+	var envelope runtime.Unknown
+	if body, isProtobuf = bytes.CutPrefix(body, protobufMagic); isProtobuf {
+		_ = envelope.Unmarshal(body) // A broken one holds no message.
+	}
+	return envelope.Raw, isProtobuf
+}
+
 // messageOf returns the start of a Status's message, or "" for any other body.
 func messageOf(body []byte) string {
 	const longest = 600
 	var status metav1.Status
-	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
-		var envelope runtime.Unknown
-		_ = envelope.Unmarshal(message)
-		_ = status.Unmarshal(envelope.Raw)
+	if message, isProtobuf := protobufMessage(body); isProtobuf {
+		_ = status.Unmarshal(message)
 	} else {
 		_ = json.Unmarshal(body, &status)
 	}
@@ -76,10 +83,8 @@ func messageOf(body []byte) string {
 // asksForDryRun reads the options in the body of a delete, which take the place of those in its query.
 func asksForDryRun(body []byte) bool {
 	var options metav1.DeleteOptions
-	if message, isProtobuf := bytes.CutPrefix(body, protobufMagic); isProtobuf {
-		var envelope runtime.Unknown
-		_ = envelope.Unmarshal(message)
-		_ = options.Unmarshal(envelope.Raw)
+	if message, isProtobuf := protobufMessage(body); isProtobuf {
+		_ = options.Unmarshal(message)
 	} else {
 		_ = yaml.Unmarshal(body, &options)
 	}
