@@ -11,7 +11,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetproof/fleetproof/apis"
@@ -71,8 +74,25 @@ func send[T client.Object](object T, change func(T), write func(T, client.Patch)
 	if equality.Semantic.DeepEqual(object, changed) {
 		return changed, nil
 	}
-	return changed, write(changed, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{}))
+	base := version{object.GetUID(), object.GetResourceVersion()}
+	if _, known := replaced.Get(base); known {
+		return changed, apierrors.NewConflict(schema.GroupResource{}, object.GetName(), errors.New("the cache is behind an earlier patch"))
+	}
+	err := write(changed, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{}))
+	if err == nil && base.uid != "" && changed.GetResourceVersion() != base.resourceVersion {
+		replaced.Add(base, nil)
+	}
+	return changed, err
 }
+
+type version struct {
+	uid             types.UID
+	resourceVersion string
+}
+
+// replaced holds the versions that a patch has lately replaced. A cache may still show one, but a second patch to it
+// could only be refused, and the harness would then have to wait for a retry that is not needed.
+var replaced = lru.New(4096)
 
 // Delete deletes this very object, and never a successor of the same name. An object that is gone is no error.
 func Delete(ctx context.Context, c client.Client, object client.Object) error {
