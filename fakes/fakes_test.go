@@ -21,11 +21,11 @@ import (
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
 	"github.com/fleetproof/fleetproof/fakes/issuer"
 	"github.com/fleetproof/fleetproof/fakes/memberagent"
 	"github.com/fleetproof/fleetproof/fakes/provisioner"
 	"github.com/fleetproof/fleetproof/fakes/withdrawer"
+	"github.com/fleetproof/fleetproof/internal/loop"
 	"github.com/fleetproof/fleetproof/internal/testcluster"
 )
 

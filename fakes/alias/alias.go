@@ -11,7 +11,7 @@ import (
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // Label holds a cluster's alias.

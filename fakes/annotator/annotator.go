@@ -18,7 +18,7 @@ import (
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // Options configure an annotator. The zero value is ready.

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // cleanUp withdraws the claims of a policy that is being deleted, and lets it go once they have gone.

@@ -19,7 +19,7 @@ import (
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
 	"github.com/fleetproof/fleetproof/fakes"
 	"github.com/fleetproof/fleetproof/fakes/internal/claims"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 	"github.com/fleetproof/fleetproof/internal/selection"
 )
 

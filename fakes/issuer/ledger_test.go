@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // claimStore answers lists of claims, and counts them.

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	placementv1alpha1 "github.com/fleetproof/fleetproof/apis/placement/v1alpha1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 func (i *issuer) report(ctx context.Context, policy client.Object, change func(*placementv1alpha1.PolicyStatus)) error {

@@ -16,8 +16,8 @@ import (
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
 	"github.com/fleetproof/fleetproof/fakes/workapplier"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // conditionSilent marks an agent that was told to go silent, so that a restart does not revive it.

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // Object is a Kubernetes object, or part of one, in JSON's types.

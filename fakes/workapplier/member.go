@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 var appliedWorks = workv1beta1.GroupVersion.WithResource("appliedworks")

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
 	"github.com/fleetproof/fleetproof/internal/drift"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // pass brings one Work's objects into line once.

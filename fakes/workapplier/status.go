@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 func (p *pass) report(ctx context.Context, items []*item) error {

@@ -25,7 +25,7 @@ import (
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
 	"github.com/fleetproof/fleetproof/fakes"
-	"github.com/fleetproof/fleetproof/fakes/internal/loop"
+	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
 // Finalizer keeps a Work until its objects have left the member.
