@@ -103,6 +103,7 @@ dist:
 
 generate: $(CONTROLLER_GEN)
 	$(CONTROLLER_GEN) object paths=./apis/... crd:maxDescLen=0 output:crd:dir=apis/crds
+	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./internal/placementapi output:dir=internal/placementapi/crds
 	go generate ./...
 
 # It writes nothing in the tree, so it can run beside a build.
@@ -110,6 +111,9 @@ check-generated: $(CONTROLLER_GEN)
 	rm -rf bin/generated
 	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./apis/... output:dir=bin/generated
 	diff -r apis/crds bin/generated
+	rm -r bin/generated
+	$(CONTROLLER_GEN) crd:maxDescLen=0 paths=./internal/placementapi output:dir=bin/generated
+	diff -r internal/placementapi/crds bin/generated
 	set -e; for package in apis/*/v1*; do $(CONTROLLER_GEN) object paths=./$$package output:stdout | diff - $$package/zz_generated.deepcopy.go; done
 
 # apidiff takes a type that has become an alias of an internal one for changed. test/released pins the shape of those.

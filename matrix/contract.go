@@ -114,7 +114,7 @@ func (k Kind) GroupVersionResource() schema.GroupVersionResource {
 // Role is one party to a contract.
 type Role struct {
 	Name string `yaml:"name,required"`
-	// Cluster is where the role's program runs: hub (the default), member or each.
+	// Cluster is where the role's program runs: hub (the default), member, members or each.
 	Cluster string `yaml:"cluster"`
 	// ControlPlane is true for a role that a whole cluster's own controller manager plays.
 	ControlPlane bool `yaml:"controlPlane"`
@@ -135,6 +135,9 @@ type Role struct {
 	StaysUp string `yaml:"staysUp"`
 	// Command is true for a role whose program a step runs to its end, such as a kubectl plugin.
 	Command bool `yaml:"command"`
+	// MessagesPerCell is true if a message to the role's fake concerns only the objects of the cell that sends it.
+	// Such a cell can then run at the same time as others.
+	MessagesPerCell bool `yaml:"messagesPerCell"`
 	// Fake plays the role in the cells that list it under fakes.
 	Fake *RoleFake `yaml:"fake"`
 }
@@ -173,7 +176,7 @@ func (c *Contract) validate() error {
 	}
 	for i, role := range c.Roles {
 		at := c.source.at("roles", strconv.Itoa(i))
-		faults = append(faults, at.checkName("role", role.Name), at.Known("cluster", cmp.Or(role.Cluster, Hub), []string{Hub, OnMember, OnEach}))
+		faults = append(faults, at.checkName("role", role.Name), at.Known("cluster", cmp.Or(role.Cluster, Hub), []string{Hub, OnMember, OnMembers, OnEach}))
 		if role.Builds != "" {
 			faults = append(faults, at.Known("kind", role.Builds, c.kindNames()))
 		}

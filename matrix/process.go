@@ -116,7 +116,7 @@ func (p *Process) check(at func(key string) Position) error {
 		return p.Position.Errorf(`a process needs "roles", or a "name" if it is a helper`)
 	}
 	faults := []error{
-		p.Position.checkName("name", p.Name), at("cluster").Known("cluster", p.Cluster, []string{Hub, OnMember, OnEach}),
+		p.Position.checkName("name", p.Name), at("cluster").Known("cluster", p.Cluster, []string{Hub, OnMember, OnMembers, OnEach}),
 		p.RBAC.check(at("rbac")), p.Webhooks.check(at("webhooks")), p.Manifests.check(at("manifests")),
 	}
 	require := func(holds bool, key, message string) {

@@ -17,6 +17,8 @@ const (
 	Hub = "hub"
 	// OnMember runs a role's program on the first member, or on each cluster that a cell builds.
 	OnMember = "member"
+	// OnMembers runs one copy of a role's program for every member.
+	OnMembers = "members"
 	// OnEach runs one copy of a role's program for every cluster.
 	OnEach = "each"
 )

@@ -16,6 +16,7 @@ import (
 	"github.com/fleetproof/fleetproof/suites/claim"
 	"github.com/fleetproof/fleetproof/suites/fulfilment"
 	"github.com/fleetproof/fleetproof/suites/namespace"
+	"github.com/fleetproof/fleetproof/suites/placement"
 	"github.com/fleetproof/fleetproof/suites/work"
 )
 
@@ -33,6 +34,7 @@ type bundledContract struct {
 var bundledContracts = []bundledContract{
 	{"claim", claim.Contract, true}, {"namespace", namespace.Contract, true}, {"work", work.Contract, true},
 	{"annotation", annotation.Contract, true}, {"fulfilment", fulfilment.Contract, true},
+	{"placement", placement.Contract, false},
 }
 
 // Contracts returns the bundled contracts that apply by role, followed by the one in each of the folders.

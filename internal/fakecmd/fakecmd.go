@@ -52,6 +52,10 @@ func New(interpose Interpose) *cobra.Command {
 	add("annotator", "Keep a placement policy for each annotated object", bindAnnotator)
 	add("aliaser", "Give each member cluster an alias", bindAliaser)
 	add("alias-webhook", "Warn of duplicate aliases, and guard them", bindAliasWebhook)
+	// It is the bundled subjects' reference, and no fake that users are offered.
+	reference := roleCommand("placement-controller", "Turn placements into Works", bindPlacer, interpose)
+	reference.Hidden = true
+	command.AddCommand(reference)
 	return command
 }
 

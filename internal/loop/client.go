@@ -23,8 +23,8 @@ import (
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
 )
 
-// NewClient returns a client for the kinds that fakes use. It needs no discovery.
-func NewClient(config *rest.Config) (client.WithWatch, error) {
+// NewClient returns a client for the kinds that fakes use, and for more as unstructured objects. It needs no discovery.
+func NewClient(config *rest.Config, more ...meta.RESTMapping) (client.WithWatch, error) {
 	if config == nil {
 		return nil, errors.New("the *rest.Config is nil")
 	}
@@ -45,6 +45,9 @@ func NewClient(config *rest.Config) (client.WithWatch, error) {
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
 	mapper.Add(workv1beta1.GroupVersion.WithKind(workv1beta1.KindWork), meta.RESTScopeNamespace)
 	mapper.Add(workv1beta1.GroupVersion.WithKind(workv1beta1.KindAppliedWork), meta.RESTScopeRoot)
+	for _, kind := range more {
+		mapper.AddSpecific(kind.GroupVersionKind, kind.Resource, kind.Resource, kind.Scope)
+	}
 	return client.NewWithWatch(Unthrottled(config), client.Options{Scheme: scheme, Mapper: mapper})
 }
 

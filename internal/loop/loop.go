@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,9 +35,9 @@ type Loop[K comparable] struct {
 	asked    time.Time
 }
 
-// New returns a loop with no watches.
-func New[K comparable](config *rest.Config) (*Loop[K], error) {
-	c, err := NewClient(config)
+// New returns a loop with no watches. more is as for NewClient.
+func New[K comparable](config *rest.Config, more ...meta.RESTMapping) (*Loop[K], error) {
+	c, err := NewClient(config, more...)
 	if err != nil {
 		return nil, err
 	}

@@ -50,14 +50,15 @@ func MatchesLabels(term placementv1alpha1.Term, labels map[string]string) bool {
 
 func matchesProperties(term placementv1alpha1.Term, reported *clusterv1beta1.Reported) bool {
 	for _, expression := range term.MatchClusterPropertyExpressions {
-		if value, present := property(reported, expression.Key); !holds(expression, value, present) {
+		if value, present := Property(reported, expression.Key); !holds(expression, value, present) {
 			return false
 		}
 	}
 	return true
 }
 
-func property(reported *clusterv1beta1.Reported, key string) (string, bool) {
+// Property returns what a cluster reports under a key, and whether it does.
+func Property(reported *clusterv1beta1.Reported, key string) (string, bool) {
 	list, name, isResource := ResourceProperty(&reported.ResourceUsage, key)
 	if !isResource {
 		value, present := reported.Properties[key]

@@ -3,7 +3,7 @@ apiVersion: fleetproof/v1
 kind: Subject
 name: hardened
 version: bundled
-contracts: [claim, namespace, work, annotation, fulfilment]
+contracts: [claim, namespace, work, annotation, fulfilment, placement]
 crds: bundled:hardened
 processes:
   - roles: [issuer]
@@ -46,6 +46,9 @@ processes:
       - --kubeconfig=${hub.kubeconfig}
       - --member-kubeconfig=${cluster.kubeconfig}
       - --cluster=${cluster.name}
+    metrics: *metrics
+  - roles: [placement-controller]
+    command: ["${fleetproof.executable}", fake, placement-controller, "--metrics-address=${address.metrics}"]
     metrics: *metrics
   - roles: [annotator]
     command: ["${fleetproof.executable}", fake, annotator, "--metrics-address=${address.metrics}"]

@@ -53,7 +53,7 @@ func (s *Set) startFakes(ctx context.Context, homes func(runsOn string) []*testb
 func (s *Set) startFake(ctx context.Context, role string, home *testbed.Cluster) (err error) {
 	hub := s.bed.Cluster(matrix.Hub)
 	fake := &runningFake{role: role, links: join(history.FakeName(role), home, hub), log: &process.Log{}}
-	access := contract.Access{Hub: fake.links.on(hub).Config()}
+	access := contract.Access{Hub: fake.links.on(hub).Config(), HubHasControllers: hub.HasControllers}
 	if home != hub || s.current.Contract.Role(role).Cluster != matrix.OnMember {
 		access.Home, access.HomeName = fake.links[0].Config(), home.MemberName()
 	}

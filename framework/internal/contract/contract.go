@@ -77,6 +77,8 @@ type StartFake func(context.Context, Access) (fakes.Fake, error)
 // Access is how a fake reaches its clusters.
 type Access struct {
 	Hub *rest.Config
+	// HubHasControllers is true for a hub with a controller manager of its own, which envtest lacks.
+	HubHasControllers bool
 	// Home is the cluster that the fake runs on, and HomeName its name. Both are unset
 	// for a role that runs on a member, in a cell that has none.
 	Home     *rest.Config

@@ -213,7 +213,9 @@ func (c *Case) processSetKey() string {
 // batchKey is the same for cases that can share running fakes too, and empty for one that runs alone.
 func (c *Case) batchKey() string {
 	if !c.Script.Concurrent() || c.Unsupported != "" || c.Mutant != nil || c.Plan.Debugger != nil ||
-		slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool { return step.Tell != nil }) {
+		slices.ContainsFunc(c.Script.Steps, func(step matrix.Step) bool {
+			return step.Tell != nil && !c.Contract.Role(step.Tell.Role).MessagesPerCell
+		}) {
 		return ""
 	}
 	key := fmt.Sprint(c.Contract.Name, c.processSetKey(), c.Settings)

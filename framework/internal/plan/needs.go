@@ -56,6 +56,9 @@ func (c *Case) meetClusters() {
 	for _, process := range c.Processes {
 		needs = needs.With(c.Plan.Subject.Needs)
 		onMember := process.ClusterIn(c.Contract.Contract) == matrix.OnMember
+		if process.ClusterIn(c.Contract.Contract) == matrix.OnMembers {
+			needs.Members = max(needs.Members, 1)
+		}
 		if c.Cell.Needs.NewClusters && onMember && !strings.Contains(subject.TextOf(process), "${cluster.name}") {
 			c.markUnsupported("it starts process %s on each new cluster, and that does not take ${cluster.name}", process.Name)
 		} else if !onMember {
@@ -81,8 +84,10 @@ func (c *Case) meetClusters() {
 func (c *Case) Homes(runsOn string) (places []string) {
 	switch {
 	case runsOn == matrix.OnEach:
-		for n := range 1 + c.Members {
-			places = append(places, matrix.Place(n))
+		return append([]string{matrix.Hub}, c.Homes(matrix.OnMembers)...)
+	case runsOn == matrix.OnMembers:
+		for n := range c.Members {
+			places = append(places, matrix.Place(n+1))
 		}
 		return places
 	case runsOn != matrix.OnMember:

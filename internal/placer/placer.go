@@ -1,0 +1,186 @@
+// Package placer is the reference controller for the placement contract, so that the contract can be tested without
+// KubeFleet. It places only the kinds that the contract lists, and shares no decision with the contract's invariants.
+package placer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
+	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
+	"github.com/fleetproof/fleetproof/fakes"
+	"github.com/fleetproof/fleetproof/internal/loop"
+	api "github.com/fleetproof/fleetproof/internal/placementapi"
+)
+
+const finalizer = "fleetproof.dev/placement-cleanup"
+
+type (
+	object    = *unstructured.Unstructured
+	member    = *clusterv1beta1.MemberCluster
+	placement = *api.ResourcePlacement
+	key       = client.ObjectKey
+)
+
+type placer struct {
+	loop    *loop.Loop[key]
+	members loop.Cache[member]
+	works   loop.Indexed[*workv1beta1.Work]
+	// objects holds every other kind by its name. Snapshots are indexed by their placement, and the rest by namespace.
+	objects map[string]loop.Indexed[object]
+	// placements holds each one decoded, by its key, for the handlers of other kinds.
+	placements sync.Map
+	unseen     unseenWrites
+}
+
+// Start runs the controller until ctx ends.
+func Start(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
+	kinds := slices.Clone(placeable)
+	for _, kind := range []string{api.KindPlacement, api.KindOverride, api.KindPolicySnapshot, api.KindResourceSnapshot} {
+		kinds = append(kinds, mapping(api.GroupVersion.WithKind(kind), meta.RESTScopeNamespace), mapping(api.GroupVersion.WithKind(api.Scoped(kind, "")), meta.RESTScopeRoot))
+	}
+	l, err := loop.New[key](config, kinds...)
+	if err != nil {
+		return nil, err
+	}
+	p := &placer{loop: l, objects: map[string]loop.Indexed[object]{}, unseen: unseenWrites{writes: map[string]unseenWrite{}}}
+	p.members = loop.Watch(l, &clusterv1beta1.MemberCluster{}, &clusterv1beta1.MemberClusterList{}, func(before, after member) {
+		p.enqueueIf(func(placement placement) bool { return concerns(placement, before) || concerns(placement, after) })
+	})
+	p.works = loop.Watch(l, &workv1beta1.Work{}, &workv1beta1.WorkList{}, func(before, after *workv1beta1.Work) { p.saw(cmp.Or(after, before)) }).
+		IndexBy(func(work *workv1beta1.Work) []string { return []string{ownerOf(work).String()} })
+	for _, kind := range kinds {
+		example, list := &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
+		example.SetGroupVersionKind(kind.GroupVersionKind)
+		list.SetGroupVersionKind(kind.GroupVersionKind.GroupVersion().WithKind(kind.GroupVersionKind.Kind + "List"))
+		p.objects[example.GetKind()] = loop.Watch(l, example, list, p.changed).IndexBy(func(o object) []string { return []string{o.GetNamespace(), ownerOf(o).String()} })
+	}
+	return l.Start(ctx, p.reconcile)
+}
+
+func mapping(kind schema.GroupVersionKind, scope meta.RESTScope) meta.RESTMapping {
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	return meta.RESTMapping{GroupVersionKind: kind, Resource: resource, Scope: scope}
+}
+
+func keyOf(placement placement) key { return key{Namespace: placement.Namespace, Name: placement.Name} }
+
+// ownerOf returns the placement that a Work or a snapshot belongs to.
+func ownerOf(o client.Object) key {
+	return key{Namespace: o.GetLabels()[api.LabelPlacementNamespace], Name: o.GetLabels()[api.LabelPlacement]}
+}
+
+func ownedBy(owner key) map[string]string {
+	labels := map[string]string{api.LabelPlacement: owner.Name}
+	if owner.Namespace != "" {
+		labels[api.LabelPlacementNamespace] = owner.Namespace
+	}
+	return labels
+}
+
+func (p *placer) changed(before, after object) {
+	switch o := cmp.Or(after, before); o.GetKind() {
+	case api.Scoped(api.KindPlacement, o.GetNamespace()):
+		name := client.ObjectKeyFromObject(o)
+		if p.placements.Store(name, typed[api.ResourcePlacement](o)); after == nil {
+			p.placements.Delete(name)
+		}
+		p.loop.Enqueue(name)
+	case api.Scoped(api.KindPolicySnapshot, o.GetNamespace()), api.Scoped(api.KindResourceSnapshot, o.GetNamespace()):
+		p.saw(o)
+	case api.Scoped(api.KindOverride, o.GetNamespace()):
+		override := typed[api.Override](o)
+		p.enqueueIf(func(placement placement) bool { return isFor(override, placement) })
+	default:
+		p.enqueueIf(func(placement placement) bool { return maySelect(placement, o) })
+	}
+}
+
+func (p *placer) saw(o client.Object) {
+	if owner := ownerOf(o); owner.Name != "" {
+		p.unseen.saw(o)
+		p.loop.Enqueue(owner)
+	}
+}
+
+func (p *placer) enqueueIf(concerned func(placement) bool) {
+	for name, decoded := range p.placements.Range {
+		if concerned(decoded.(placement)) {
+			p.loop.Enqueue(name.(key))
+		}
+	}
+}
+
+// typed converts an object that its CRD has checked.
+func typed[T any](o object) *T {
+	value := new(T)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, value)
+	return value
+}
+
+func (p *placer) reconcile(ctx context.Context, name key) (time.Duration, error) {
+	stored := p.objects[api.Scoped(api.KindPlacement, name.Namespace)].Get(name.Namespace, name.Name)
+	if stored == nil || p.unseen.any(name) {
+		return 0, nil
+	}
+	placement := typed[api.ResourcePlacement](stored)
+	if placement.DeletionTimestamp != nil {
+		return 0, client.IgnoreNotFound(p.cleanUp(ctx, stored, placement))
+	}
+	stored, err := loop.Patch(ctx, p.loop.Client, stored, func(o object) { controllerutil.AddFinalizer(o, finalizer) })
+	if err != nil {
+		return 0, client.IgnoreNotFound(err)
+	}
+	selected, invalid := p.selectObjects(placement)
+	if invalid != nil {
+		setCondition(&placement.Status.Conditions, placement, placement.Kind+api.ConditionScheduled, false, "InvalidResourceSelectors", invalid.Error())
+		return 0, p.writeStatus(ctx, stored, placement.Status)
+	}
+	picks, err := p.recordPicks(ctx, placement)
+	if err != nil {
+		return 0, err
+	}
+	index, err := p.recordSelection(ctx, placement, selected)
+	if err != nil {
+		return 0, err
+	}
+	rollout := p.newRollout(placement, picks, selected, index)
+	if err := rollout.advance(ctx); err != nil || rollout.wrote {
+		// The events of those writes bring the placement back.
+		return 0, err
+	}
+	return rollout.recheck, p.writeStatus(ctx, stored, rollout.status(selected))
+}
+
+// cleanUp leaves the Works of an abandoned placement, as no placement's.
+func (p *placer) cleanUp(ctx context.Context, stored object, placement placement) (err error) {
+	name := keyOf(placement)
+	for _, work := range p.works.Under(name.String()) {
+		if placement.Spec.Strategy.DeleteStrategy.PropagationPolicy == api.Abandon {
+			_, err = loop.Patch(ctx, p.loop.Client, work, func(work *workv1beta1.Work) { work.Labels = nil })
+		} else {
+			err = p.remove(ctx, work)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, snapshot := range slices.Concat(p.snapshots(api.KindPolicySnapshot, name), p.snapshots(api.KindResourceSnapshot, name)) {
+		if err := p.remove(ctx, snapshot); err != nil {
+			return err
+		}
+	}
+	_, err = loop.Patch(ctx, p.loop.Client, stored, func(o object) { controllerutil.RemoveFinalizer(o, finalizer) })
+	return err
+}
