@@ -20,10 +20,13 @@ processes:
       # By default it takes a new snapshot of the selected objects at most every 30 s.
       - --resource-snapshot-creation-minimum-interval=0s
       - --resource-changes-collection-duration=0s
-      - --hub-api-qps=1000
-      - --hub-api-burst=2000
+      # With few workers it handles several events in one pass, and writes less.
+      - --max-fleet-size=30
+      - --max-concurrent-cluster-placement=10
+      - --concurrent-resource-change-syncs=1
+    env: {GOGC: "400"}
     readiness: http://${address.health}/readyz
     metrics: http://${address.metrics}/metrics
 settings: {makesBindings: true}
-budgets: {start: 60s, patience: 3s, settle: 60s}
+budgets: {start: 60s, patience: 2s, settle: 60s}
 stripFinalizers: true

@@ -86,6 +86,13 @@ func (v *View) LastChange() time.Time {
 	return v.lastChange
 }
 
+// Len counts the view's versions.
+func (v *View) Len() int {
+	v.recorder.mu.Lock()
+	defer v.recorder.mu.Unlock()
+	return len(v.versions)
+}
+
 // Versions returns the versions of one kind, without authors. The caller must not change them.
 func (v *View) Versions(kind string) []history.Version {
 	v.recorder.mu.Lock()

@@ -12,7 +12,7 @@ func (d *Detector) look(ctx context.Context, lag time.Duration) Status {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.lag = max(d.lag, lag)
-	if d.Cells > 1 && time.Since(d.looked) < Tick {
+	if d.Cells > 1 && time.Since(d.looked) < Tick*time.Duration(min(d.Cells/2, 4)) {
 		return d.status
 	}
 	now, status := time.Now(), &d.status

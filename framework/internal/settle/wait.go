@@ -91,9 +91,9 @@ func (d *Detector) Wait(ctx context.Context, hold time.Duration) (silence record
 }
 
 // MaySkipSettle reports whether a wait for rest may end without it. A subject need not come to rest
-// while a fault is in force, though it must once that is lifted.
+// while a fault is in force, though it must once that is lifted. A cell with a fault runs alone.
 func (d *Detector) MaySkipSettle(waited time.Duration) bool {
-	return waited > d.ReactsWithin+d.Patience && d.source.Snapshot().FaultActive
+	return waited > d.ReactsWithin+d.Patience && d.Cells <= 1 && d.source.Snapshot().FaultActive
 }
 
 // NoActors is true when nothing runs that could still write.

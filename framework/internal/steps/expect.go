@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"math"
-	"slices"
 
 	"github.com/fleetproof/fleetproof/framework/internal/check"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
@@ -76,8 +75,12 @@ func (r *Run) converge(ctx context.Context, step *record.Step) error {
 	}
 	var judged *record.Mark
 	var converged bool
+	var versions int
 	err := r.await(ctx, step.Step, r.Plan.Subject.Budgets.Patience, func() (bool, error) {
-		if now := r.mark(); judged == nil || !slices.Equal(judged.Revisions, now.Revisions) {
+		// What other cells write cannot change the answer.
+		if count := r.versionCount(); judged == nil || count != versions {
+			versions = count
+			now := r.mark()
 			cell, err := r.Record(ctx)
 			if err != nil {
 				return false, err
@@ -91,4 +94,11 @@ func (r *Run) converge(ctx context.Context, step *record.Step) error {
 		step.Ended = judged
 	}
 	return err
+}
+
+func (r *Run) versionCount() (count int) {
+	for _, cursor := range r.cursors {
+		count += cursor.view.Len()
+	}
+	return count
 }

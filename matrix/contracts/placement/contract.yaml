@@ -5,21 +5,23 @@ version: "1"
 title: Scheduling, rolling updates, selection and overrides (KubeFleet's placement API)
 concurrent: true
 
-# Teardown deletes in this order.
+# Teardown deletes in this order. Messages and targetClusters name rejected clusters, so they change with other cells' members.
 kinds:
-  - {apiVersion: &api placement.kubernetes-fleet.io/v1beta1, kind: ClusterResourcePlacement, resource: clusterresourceplacements}
-  - {apiVersion: *api, kind: ResourcePlacement, resource: resourceplacements, namespaced: true}
+  - {apiVersion: &api placement.kubernetes-fleet.io/v1beta1, kind: ClusterResourcePlacement, resource: clusterresourceplacements, heartbeats: [message]}
+  - {apiVersion: *api, kind: ResourcePlacement, resource: resourceplacements, namespaced: true, heartbeats: [message]}
   - {apiVersion: *api, kind: ClusterResourceOverride, resource: clusterresourceoverrides}
   - {apiVersion: *api, kind: ResourceOverride, resource: resourceoverrides, namespaced: true}
   - {apiVersion: *api, kind: ClusterResourceBinding, resource: clusterresourcebindings, optional: true}
   - {apiVersion: *api, kind: ResourceBinding, resource: resourcebindings, namespaced: true, optional: true}
-  - {apiVersion: *api, kind: ClusterSchedulingPolicySnapshot, resource: clusterschedulingpolicysnapshots}
-  - {apiVersion: *api, kind: SchedulingPolicySnapshot, resource: schedulingpolicysnapshots, namespaced: true}
+  - {apiVersion: *api, kind: ClusterSchedulingPolicySnapshot, resource: clusterschedulingpolicysnapshots, heartbeats: [targetClusters]}
+  - {apiVersion: *api, kind: SchedulingPolicySnapshot, resource: schedulingpolicysnapshots, namespaced: true, heartbeats: [targetClusters]}
   - {apiVersion: *api, kind: ClusterResourceSnapshot, resource: clusterresourcesnapshots}
   - {apiVersion: *api, kind: ResourceSnapshot, resource: resourcesnapshots, namespaced: true}
   - {apiVersion: *api, kind: Work, resource: works, namespaced: true, occupies: true, heartbeats: [observationTime, lastTransitionTime, message]}
   - {apiVersion: cluster.kubernetes-fleet.io/v1beta1, kind: MemberCluster, resource: memberclusters, occupies: true, heartbeats: &heartbeats [lastReceivedHeartbeat, observationTime]}
   - {apiVersion: cluster.kubernetes-fleet.io/v1beta1, kind: InternalMemberCluster, resource: internalmemberclusters, namespaced: true, heartbeats: *heartbeats}
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, resource: rolebindings, namespaced: true}
+  - {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, resource: roles, namespaced: true}
   - {apiVersion: *api, kind: AppliedWork, resource: appliedworks, clusters: [member-1, member-2]}
   - {apiVersion: *api, kind: ClusterResourceEnvelope, resource: clusterresourceenvelopes}
   - {apiVersion: *api, kind: ResourceEnvelope, resource: resourceenvelopes, namespaced: true}
@@ -56,6 +58,8 @@ roles:
       MemberCluster: [status, metadata.finalizers.+, metadata.labels.+]
       InternalMemberCluster: [create]
       Namespace: [create]
+      Role: [create]
+      RoleBinding: [create]
   - name: fleet
     messagesPerCell: true
   # The two halves of the agent on a real member cluster. The claim and work contracts have their clauses.
@@ -87,7 +91,7 @@ clauses:
   - {id: PLACEMENT-22, role: *role, level: MUST, source: API, text: "When a cluster gets its first Work, at most the target plus maxSurge clusters hold Works that have not reported a failure."}
   - {id: PLACEMENT-23, role: *role, level: MUST, source: API, text: "An untrackable Work counts as ready only after unavailablePeriodSeconds, and any other at once."}
   - {id: PLACEMENT-24, role: *role, level: MUST, source: docs, text: "A version that fails or goes unanswered reaches at most maxUnavailable clusters. The rest keep their content, with RolloutStarted False."}
-  - {id: PLACEMENT-25, role: *role, level: SHOULD, source: SPIKE.md, text: "A good version reaches the clusters on which a bad one is stuck, though they have spent the budget."}
+  - {id: PLACEMENT-25, role: *role, level: SHOULD, source: SPIKE.md, text: "A cluster on which a version is stuck gets the next one, or loses its Works if it is no longer picked, though it has spent the budget."}
   - {id: PLACEMENT-26, role: *role, level: MUST, source: API, text: "With healthy members and room in the budgets, exactly the picked clusters end on the newest content."}
   - {id: PLACEMENT-27, role: *role, level: SHOULD, source: SPIKE.md, text: "A change of apply strategy reaches every Work at once, and changes no manifest."}
   - {id: PLACEMENT-28, role: *role, level: MUST, source: API, text: "A cluster is reported Applied, Available or DiffReported just when its Works hold the reported version and say so. The placement is when all its clusters are."}
@@ -107,14 +111,15 @@ clauses:
   - {id: PLACEMENT-42, role: *role, level: MUST, source: API, text: "Under the propagation policy Abandon, members keep the objects of a deleted placement."}
   - {id: PLACEMENT-43, role: *role, level: MUST, source: API, text: "The newest revisionHistoryLimit snapshots of each kind remain, their indexes only rise, and one is labelled the latest."}
   - {id: PLACEMENT-44, role: *role, level: SHOULD, source: SPIKE.md, text: Placements and overrides of one name in different namespaces or scopes do not affect each other.}
+  - {id: PLACEMENT-45, role: *role, level: SHOULD, source: SPIKE.md, text: "A rollout of trackable Works goes on as soon as the budgets allow, and does not wait for unavailablePeriodSeconds."}
 
 settings:
   # Whether the subject keeps a binding for each picked cluster.
   makesBindings: false
   # How long it may collect changes to the selected objects before it rolls them out.
   snapshotDelay: 1s
-  # How long it may take to notice that a member's namespace has gone.
-  leavePeriod: 2s
+  # How long it may wait to take a rollout's next step when unavailablePeriodSeconds is 1, or to notice that a member's namespace has gone.
+  recheckPeriod: 2s
 
 # In fixtures, a cluster is named by its suffix: a stands for $(cell)-a. A scope is cluster or namespace.
 fixtures:
@@ -144,7 +149,7 @@ fixtures:
         eventually:
           kind: MemberCluster
           match: {status: {conditions: [{type: Joined, status: "True"}]}}
-          where: "' $(members.join(' ')) '.contains(' ' + object.metadata.name.replace('$(cell)-', '') + ' ')"
+          where: "' $(members.join(' ')) '.contains(' ' + object.metadata.name.replace(cell + '-', '') + ' ')"
           count: $(size(members))
       - if: $(size(properties) > 0)
         copies: $(size(properties))
@@ -203,35 +208,43 @@ fixtures:
               'preferredDuringSchedulingIgnoredDuringExecution': policy.?preferred.optMap(all, dyn(all.map(p, {'weight': p.weight, 'preference': {
                 ?'labelSelector': p.?labels.optMap(labels, dyn({'matchLabels': labels})),
                 ?'propertySorter': p.?order.optMap(order, dyn({'name': p.?by.orValue(cell + '.example.com/size'), 'sortOrder': order}))}}))).orValue(null)}}))
-  # The saved placement gets another policy.
+  # The saved placement gets another policy. A controller may take a rollout's next step on a timer of that period, so it is short.
   repolicy:
-    with: {policy: {}}
+    with: {policy: {}, period: 1}
     steps:
-      - patch: {of: placement, merge: {spec: {policy: *policy}}}
+      - patch: {of: placement, merge: {spec: {policy: *policy, strategy: {rollingUpdate: {unavailablePeriodSeconds: $(period)}}}}}
   # The status of a saved placement lists just these clusters. full is whether that is all that it asks for.
   lists:
-    with: {clusters: [], full: true, of: placement, after: 0s}
+    with: {clusters: [], full: true, of: placement}
     steps:
       - eventually:
           of: $(of)
           where: >-
-            object.?status.?placementStatuses.orValue([]).filter(s, has(s.clusterName)).map(s, s.clusterName.replace('$(cell)-', '')).sort().join(' ') == '$(clusters.sort().join(' '))' &&
+            object.?status.?placementStatuses.orValue([]).filter(s, has(s.clusterName)).map(s, s.clusterName.replace(cell + '-', '')).sort().join(' ') == '$(clusters.sort().join(' '))' &&
             object.?status.?conditions.orValue([]).exists(c, c.type.endsWith('Scheduled') && c.status == '$(full ? 'True' : 'False')' && c.observedGeneration == object.metadata.generation)
           count: 1
-          after: $(after)
   # Just these clusters have Works.
   holders:
-    with: {clusters: []}
+    with: {clusters: [], after: 0s}
     steps:
       - if: $(size(clusters) > 0)
-        eventually: {kind: Work, where: "' $(clusters.join(' ')) '.contains(' ' + object.metadata.namespace.replace('fleet-member-$(cell)-', '') + ' ')", count: $(size(clusters)), orMore: true}
-      - eventually: {kind: Work, where: "!' $(clusters.join(' ')) '.contains(' ' + object.metadata.namespace.replace('fleet-member-$(cell)-', '') + ' ')", count: 0}
+        eventually:
+          kind: Work
+          where: "' $(clusters.join(' ')) '.contains(' ' + object.metadata.namespace.replace('fleet-member-' + cell + '-', '') + ' ')"
+          count: $(size(clusters))
+          orMore: true
+          after: $(after)
+      - eventually:
+          kind: Work
+          where: "!' $(clusters.join(' ')) '.contains(' ' + object.metadata.namespace.replace('fleet-member-' + cell + '-', '') + ' ')"
+          count: 0
+          after: $(after)
   # The saved placement ends on just these clusters.
   picks:
     with: {clusters: [], full: true, after: 0s}
     steps:
-      - given: {fixture: lists, with: {clusters: $(clusters), full: $(full), after: $(after)}}
-      - given: {fixture: holders, with: {clusters: $(clusters)}}
+      - given: {fixture: lists, with: {clusters: $(clusters), full: $(full)}}
+      - given: {fixture: holders, with: {clusters: $(clusters), after: $(after)}}
       - converge: {}
       - given: {fixture: lists, with: {clusters: $(clusters), full: $(full)}}
   # The app is placed, saved as placement, and has settled on these clusters.
@@ -248,7 +261,7 @@ fixtures:
       - eventually:
           kind: Work
           where: >-
-            $(clusters == null ? 'true' : "' " + clusters.join(' ') + " '.contains(' ' + object.metadata.namespace.replace('fleet-member-" + cell + "-', '') + ' ')") &&
+            $(clusters == null ? 'true' : "' " + clusters.join(' ') + " '.contains(' ' + object.metadata.namespace.replace('fleet-member-' + cell + '-', '') + ' ')") &&
             object.spec.?workload.?manifests.orValue([]).exists(m, $(manifest))
           count: $(count)
           after: $(after)
@@ -300,7 +313,7 @@ fixtures:
             clusters: $([want.map(k, k).sort()[copy - 1]])
             count: "$(want[want.map(k, k).sort()[copy - 1]] == 'omitted' ? 0 : 1)"
             manifest: >-
-              m.kind == 'ConfigMap' && m.metadata.name == 'app' && m.metadata.namespace == '$(cell)$(home)' &&
+              m.kind == 'ConfigMap' && m.metadata.name == 'app' && m.metadata.namespace == cell + '$(home)' &&
               '$(want[want.map(k, k).sort()[copy - 1]])' in ['omitted', m.metadata.?labels.?tier.orValue('')]
   # One Work has just these manifests. Each is a kind, and its name less the cell's.
   contents:
@@ -308,9 +321,263 @@ fixtures:
     steps:
       - eventually:
           kind: Work
-          where: object.spec.?workload.?manifests.orValue([]).map(m, (m.kind + ' ' + m.metadata.name.replace('$(cell)', '')).trim()).sort().join(', ') == '$(want.sort().join(', '))'
+          where: object.spec.?workload.?manifests.orValue([]).map(m, (m.kind + ' ' + m.metadata.name.replace(cell, '')).trim()).sort().join(', ') == '$(want.sort().join(', '))'
           count: 1
+  # The app or the policy changes, so that it gets the snapshot with this index. Every second change goes back to an earlier version.
+  next-snapshot:
+    with: {kind: "", of: resource, index: 1}
+    steps:
+      - {if: $(of == 'resource'), given: {fixture: edit, with: {value: v$(1 + index % 2)}}}
+      - {if: $(of == 'policy'), given: {fixture: repolicy, with: {policy: {terms: [{labels: {env: v$(1 + index % 2)}}]}}}}
+      - eventually: {kind: $(kind), match: {metadata: {labels: "$({'kubernetes-fleet.io/' + of + '-index': string(index)})"}}, count: 1}
   # An object, moved to the cell's namespace.
   in-namespace:
     with: {of: {}}
     object: "$(of.transformMap(k, v, k != 'metadata' ? v : (v.map(f, [f, v[f]]) + [['namespace', cell]]).transformMapEntry(i, pair, {pair[0]: pair[1]})))"
+
+exploration:
+  placement-controller:
+    fakes: {hub: {}, fleet: {}}
+    start:
+      - given: {fixture: fleet, with: {labels: {a: {env: prod}, b: {env: prod}, c: {env: test}}}}
+      - given: {fixture: app}
+    moves:
+      - weight: 6
+        axes:
+          scope: [cluster, namespace]
+          policy: {all: {}, prod: {terms: [{labels: {env: prod}}]}, two: {count: 2}, fixed: {names: [a, d]}}
+          budget:
+            quarter: {unavailablePeriodSeconds: 1}
+            two: {maxUnavailable: 2, unavailablePeriodSeconds: 1}
+            no-surge: {maxUnavailable: 1, maxSurge: 0, unavailablePeriodSeconds: 1}
+        # The type of a policy cannot change, so each type has a placement of its own.
+        step:
+          create: {fixture: placement, with: {scope: $(scope), suffix: "$(has(policy.names) ? '-fixed' : has(policy.count) ? '-n' : '')", policy: $(policy), budget: $(budget)}}
+          optional: true
+      - weight: 6
+        axes: {value: [v2, v3, v4], answer: [Healthy, Fail, Stall]}
+        step: {given: {fixture: edit, with: {value: $(value), answer: $(answer)}}}
+      - weight: 3
+        axes: {value: [v5, v6]}
+        step: {given: {fixture: edit, with: {value: $(value)}}}
+      - step: {create: {object: {kind: ResourceEnvelope, metadata: {namespace: $(cell), name: extra}, data: {key.yaml: {apiVersion: v1, kind: Secret, metadata: {namespace: $(cell), name: key}}}}}, optional: true}
+      - step: {delete: {kind: ResourceEnvelope, namespace: $(cell), name: extra}, optional: true}
+      - weight: 2
+        axes: {kind: &placements [ClusterResourcePlacement, ResourcePlacement], count: [0, 1, 3]}
+        step: {patch: {kind: $(kind), namespace: $(cell), name: $(cell)-n, merge: {spec: {policy: {numberOfClusters: $(count)}}}}, optional: true}
+      - weight: 2
+        axes: {kind: *placements, names: {one: [b], two: [b, c], three: [a, c, d]}}
+        step: {patch: {kind: $(kind), namespace: $(cell), name: $(cell)-fixed, merge: {spec: {policy: {clusterNames: "$(names.map(name, cell + '-' + name))"}}}}, optional: true}
+      - weight: 3
+        axes: {kind: *placements, suffix: {all: "", n: -n}, env: [prod, test]}
+        step:
+          patch:
+            kind: $(kind)
+            namespace: $(cell)
+            name: $(cell)$(suffix)
+            merge: {spec: {policy: {affinity: {clusterAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {clusterSelectorTerms: [{labelSelector: {matchLabels: {fleet: $(cell), env: $(env)}}}]}}}}}}
+          optional: true
+      - axes: {kind: *placements, suffix: {all: "", n: -n, fixed: -fixed}}
+        step: {delete: {kind: $(kind), namespace: $(cell), name: $(cell)$(suffix)}, optional: true}
+      - weight: 3
+        axes: {scope: [cluster, namespace], rules: {all: [{tier: gold}], prod: [{to: {env: prod}, omit: true}]}}
+        step: {create: {fixture: override, with: {scope: $(scope), rules: $(rules)}}, optional: true}
+      - axes: {tier: [silver, bronze]}
+        step:
+          patch:
+            kind: ResourceOverride
+            namespace: $(cell)
+            name: $(cell)
+            merge: {spec: {policy: {overrideRules: [{clusterSelector: {clusterSelectorTerms: []}, jsonPatchOverrides: [{op: add, path: /metadata/labels, value: {tier: $(tier)}}]}]}}}
+          optional: true
+      - step: {delete: {kind: ResourceOverride, namespace: $(cell), name: $(cell)}, optional: true}
+      - weight: 4
+        axes: {name: [a, b, c], do: [Fail, Stall, Recover]}
+        step: {tell: {role: fleet, do: $(do), with: {cluster: $(cell)-$(name)}}, optional: true}
+      - weight: 2
+        axes: {name: [a, c], change: {prod: {metadata: {labels: {env: prod}}}, test: {metadata: {labels: {env: test}}}, taint: {spec: {taints: [{key: busy, effect: NoSchedule}]}}, untaint: {spec: {taints: null}}}}
+        step: {patch: {kind: MemberCluster, name: $(cell)-$(name), merge: $(change)}, optional: true}
+      - weight: 2
+        axes: {env: [prod, test]}
+        step: {create: {fixture: member, with: {name: d, labels: {env: $(env)}}}, optional: true}
+      - axes: {name: [b, c]}
+        step: {delete: {kind: MemberCluster, name: $(cell)-$(name)}, optional: true}
+
+# Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
+mutants:
+  - name: edits-the-spec
+    clause: PLACEMENT-1
+    cell: placement/pick-all/scope=cluster
+    change: {kind: ClusterResourcePlacement, verb: update, merge: {spec: {revisionHistoryLimit: 3}}}
+  - name: skips-a-newcomer
+    clause: PLACEMENT-3
+    cell: placement/pick-all/scope=cluster
+    drop: {kind: Work, verb: create, when: "object.metadata.namespace.endsWith('-c')"}
+  - name: hears-the-silent
+    clause: PLACEMENT-4
+    cell: placement/ineligible/scope=cluster,policy=all,trouble=GoSilent
+    change: {kind: MemberCluster, verb: read, when: "object.?status.agentStatus.hasValue()", merge: {status: {agentStatus: "$(object.status.agentStatus.map(a, a.transformMap(k, v, k == 'lastReceivedHeartbeat' ? '2999-01-01T00:00:00Z' : v)))"}}}
+  - name: affinity-first
+    clause: PLACEMENT-5
+    cell: placement/spread-before-affinity/scope=cluster,when=DoNotSchedule
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {topologySpreadConstraints: null}}}}
+  - name: misses-a-label
+    clause: PLACEMENT-6
+    cell: placement/shortfall/scope=cluster,by=relabel
+    change: {kind: MemberCluster, verb: read, when: "object.metadata.name.endsWith('-b')", merge: {metadata: {labels: {env: null}}}}
+  - name: reads-one-name
+    clause: PLACEMENT-7
+    cell: placement/fixed/scope=cluster,edit=swap
+    change: {kind: ClusterResourcePlacement, verb: read, when: "object.spec.policy.clusterNames.exists(name, name.endsWith('-c'))", merge: {spec: {policy: {clusterNames: "$(object.spec.policy.clusterNames.slice(0, 1))"}}}}
+  - name: ignores-terms
+    clause: PLACEMENT-8
+    cell: placement/required/scope=cluster,pick=PickAll,case=label
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: null}}}}
+  - name: ignores-properties
+    clause: PLACEMENT-9
+    cell: placement/quantities/scope=cluster,case=binary-units
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: null}}}}
+  - name: ignores-weights
+    clause: PLACEMENT-10
+    cell: placement/preferred/scope=cluster,case=sum
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: {clusterAffinity: {preferredDuringSchedulingIgnoredDuringExecution: null}}}}}}
+  - name: ignores-the-sorter
+    clause: PLACEMENT-11
+    cell: placement/sorter/scope=cluster,case=descending
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: {clusterAffinity: {preferredDuringSchedulingIgnoredDuringExecution: null}}}}}}
+  - name: passes-the-skew
+    clause: PLACEMENT-12
+    cell: placement/strict-spread/scope=cluster,case=one-short
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {topologySpreadConstraints: null}}}}
+  - name: does-not-spread
+    clause: PLACEMENT-13
+    cell: placement/loose-spread/scope=cluster,case=even
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {topologySpreadConstraints: null}}}}
+  - name: tolerates-all
+    clause: PLACEMENT-14
+    cell: placement/taints/scope=cluster,pick=PickAll,case=one-of-two
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {tolerations: [{operator: Exists}]}}}}
+  - name: evicts-on-a-taint
+    clause: PLACEMENT-15
+    cell: placement/sticky/scope=cluster,pick=PickAll,change=taint
+    change: {kind: MemberCluster, verb: read, when: "has(object.spec.taints)", merge: {metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}}
+  - name: rewrites-on-a-touch
+    clause: PLACEMENT-16
+    cell: placement/quiet/scope=cluster,policy=all
+    change: {kind: ClusterResourcePlacement, verb: read, when: "has(object.metadata.annotations)", merge: {spec: {strategy: {applyStrategy: {whenToApply: IfNotDrifted}}}}}
+  - name: drops-the-best
+    clause: PLACEMENT-17
+    cell: placement/resize/scope=cluster,to=one,fleet=same
+    change: {kind: ClusterResourcePlacement, verb: read, when: "object.spec.policy.numberOfClusters == 1", merge: {spec: {policy: {affinity: {clusterAffinity: {preferredDuringSchedulingIgnoredDuringExecution: null}}}}}}
+  - name: keeps-the-old-picks
+    clause: PLACEMENT-18
+    cell: placement/new-policy/scope=cluster,edit=narrower
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: null}}}}
+  - name: misses-a-leave
+    clause: PLACEMENT-19
+    cell: placement/leaving/scope=cluster,policy=two,overridden=false
+    hide: {kind: MemberCluster, when: has(object.metadata.deletionTimestamp)}
+  - name: assumes-the-namespace
+    clause: PLACEMENT-20
+    cell: placement/has-namespace/scope=namespace,policy=all
+    change: {kind: MemberCluster, verb: read, when: "object.?status.conditions.hasValue()", merge: {status: {conditions: "$(object.status.conditions.filter(c, c.type != 'NamespaceCollectionSucceeded'))"}}}
+  - name: all-at-once
+    clause: PLACEMENT-21
+    cell: placement/bad-version/scope=cluster,answer=Stall,budget=default,wrap=plain
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {rollingUpdate: {maxUnavailable: 100%}}}}}
+  - name: surges
+    clause: PLACEMENT-22
+    cell: placement/move/scope=cluster,policy=fixed,budget=no-surge
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {rollingUpdate: {maxUnavailable: 0, maxSurge: 100%}}}}}
+  - name: does-not-wait
+    clause: PLACEMENT-23
+    cell: placement/long-period/scope=cluster,answer=Untrackable
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {rollingUpdate: {unavailablePeriodSeconds: 0}}}}}
+  - name: hears-no-failure
+    clause: PLACEMENT-24
+    cell: placement/bad-version/scope=cluster,answer=Unavailable,budget=default,wrap=plain
+    change: {kind: Work, verb: read, when: "object.?status.conditions.hasValue()", merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'status' ? 'True' : v)))"}}}
+  - name: leaves-the-failed
+    clause: PLACEMENT-25
+    cell: placement/bad-start/scope=cluster,answer=Fail
+    drop: {kind: Work, verb: update}
+  - name: skips-a-cluster
+    clause: PLACEMENT-26
+    cell: placement/update/scope=cluster,policy=all,budget=default,wrap=plain
+    drop: {kind: Work, verb: update, when: "object.metadata.namespace.endsWith('-c')"}
+  - name: keeps-the-strategy
+    clause: PLACEMENT-27
+    cell: placement/apply-strategy/scope=cluster,to=server-side,wrap=plain
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {applyStrategy: null}}}}
+  - name: trusts-old-answers
+    clause: PLACEMENT-28
+    cell: placement/unanswered/scope=cluster,change=content
+    change: {kind: Work, verb: read, when: "object.?status.conditions.hasValue()", merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'observedGeneration' ? object.metadata.generation : v)))"}}}
+  - name: names-no-failure
+    clause: PLACEMENT-29
+    cell: placement/failures/scope=cluster,answer=Fail,wrap=plain
+    change: {kind: Work, verb: read, when: "has(object.status)", merge: {status: {manifestConditions: null}}}
+  - name: always-the-whole
+    clause: PLACEMENT-30
+    cell: placement/namespace-scope/case=only,made=before
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {resourceSelectors: "$(object.spec.resourceSelectors.map(s, s.transformMap(k, v, k == 'selectionScope' ? 'NamespaceWithResources' : v)))"}}}
+  - name: places-tokens
+    clause: PLACEMENT-31
+    cell: placement/local-objects/scope=cluster,local=token
+    change: {kind: Secret, verb: read, merge: {type: Opaque}}
+  - name: ignores-labels
+    clause: PLACEMENT-32
+    cell: placement/selectors/case=label
+    change: {kind: ResourcePlacement, verb: read, merge: {spec: {resourceSelectors: [{group: "", version: v1, kind: ConfigMap}]}}}
+  - name: skips-the-invalid
+    clause: PLACEMENT-33
+    cell: placement/made-invalid
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {resourceSelectors: "$(object.spec.resourceSelectors.slice(0, 1))"}}}
+  - name: misses-a-relabel
+    clause: PLACEMENT-34
+    cell: placement/selection-changes/scope=cluster,change=labelled-out
+    hide: {kind: ConfigMap, when: "object.metadata.?labels.?team.orValue('') == 'b'"}
+  - name: follows-owners
+    clause: PLACEMENT-35
+    cell: placement/bookkeeping/scope=cluster,case=owned
+    change: {kind: Secret, verb: read, when: "has(object.metadata.ownerReferences)", merge: {metadata: {labels: {owned: "true"}}}}
+  - name: opens-no-envelope
+    clause: PLACEMENT-36
+    cell: placement/envelopes/scope=cluster,name=short
+    hide: {kind: ResourceEnvelope}
+  - name: overrides-nothing
+    clause: PLACEMENT-37
+    cell: placement/override/target=object,wrap=plain,case=some
+    hide: {kind: ResourceOverride}
+  - name: first-rule-wins
+    clause: PLACEMENT-38
+    cell: placement/rule-order/target=object,case=later-wins
+    change: {kind: ResourceOverride, verb: read, merge: {spec: {policy: {overrideRules: "$(object.spec.policy.overrideRules.sortBy(r, -size(r.clusterSelector.clusterSelectorTerms)))"}}}}
+  - name: skips-a-bad-patch
+    clause: PLACEMENT-39
+    cell: placement/bad-patch/scope=cluster,fault=missing-path,wrap=plain
+    change: {kind: ResourceOverride, verb: read, when: "size(object.spec.policy.overrideRules) == 2", merge: {spec: {policy: {overrideRules: "$(object.spec.policy.overrideRules.slice(1, 2))"}}}}
+  - name: misses-an-edit
+    clause: PLACEMENT-40
+    cell: placement/override-follows/target=object
+    hide: {kind: ResourceOverride, when: object.metadata.generation > 1}
+  - name: leaves-the-works
+    clause: PLACEMENT-41
+    cell: placement/deleted/scope=cluster,state=settled,wrap=plain
+    drop: {kind: Work, verb: delete}
+  - name: never-abandons
+    clause: PLACEMENT-42
+    cell: placement/on-members/deletion=Abandon
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {deleteStrategy: null}}}}
+  - name: keeps-all-history
+    clause: PLACEMENT-43
+    cell: placement/history/scope=cluster,of=resource,limit=one
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {revisionHistoryLimit: 10}}}
+  - name: one-override-a-name
+    clause: PLACEMENT-44
+    cell: placement/same-override-name/other=created
+    hide: {kind: ResourceOverride, when: "object.metadata.namespace.endsWith('-two')"}
+  - name: misses-a-raised-budget
+    clause: PLACEMENT-45
+    cell: placement/budget-raised/scope=cluster
+    hide: {kind: ClusterResourcePlacement, when: object.spec.strategy.rollingUpdate.maxUnavailable == 3}

@@ -50,7 +50,7 @@ kind: Scenario
 id: placement/ineligible
 title: A cluster in trouble is not picked until it recovers
 clauses: [PLACEMENT-4]
-cellLabels: {trouble=GoSilent: [core]}
+cellLabels: {"scope=cluster,policy=all,trouble=GoSilent": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, two: {count: 2}, fixed: {names: [a, b]}}
@@ -84,7 +84,7 @@ kind: Scenario
 id: placement/fixed
 title: PickFixed follows its list
 clauses: [PLACEMENT-7]
-cellLabels: {edit=swap: [core]}
+cellLabels: {"scope=cluster,edit=swap": [core]}
 axes:
   scope: [cluster, namespace]
   edit: {add: [a, b, c], remove: [b], swap: [b, c], reorder: [b, a], empty: []}
@@ -93,7 +93,7 @@ steps:
   - given: {fixture: fleet, with: {taints: {b: [{key: reserved, effect: NoSchedule}]}}}
   - given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, clusters: [a, b]}}
   - given: {fixture: repolicy, with: {policy: {names: $(edit)}}}
-  - {name: list-is-followed, given: {fixture: holders, with: {clusters: $(edit)}}}
+  - {name: list-is-followed, given: {fixture: holders, with: {clusters: $(edit), after: $(settings.recheckPeriod)}}}
   - given: {fixture: picks, with: {clusters: $(edit)}}
 ---
 apiVersion: fleetproof/v1
@@ -114,7 +114,7 @@ kind: Scenario
 id: placement/required
 title: Only clusters that meet a required term in full are picked
 clauses: [PLACEMENT-8]
-cellLabels: {case=either-term: [core]}
+cellLabels: {"scope=cluster,pick=PickAll,case=label": [core]}
 axes:
   scope: [cluster, namespace]
   pick: [PickAll, PickN]
@@ -169,7 +169,7 @@ kind: Scenario
 id: placement/quantities
 title: Quantities compare by value, whatever their units
 clauses: [PLACEMENT-9]
-cellLabels: {case=binary-units: [core]}
+cellLabels: {"scope=cluster,case=binary-units": [core]}
 axes:
   scope: [cluster, namespace]
   case:
@@ -190,7 +190,7 @@ kind: Scenario
 id: placement/taints
 title: A cluster is picked only if each of its taints is tolerated
 clauses: [PLACEMENT-14]
-cellLabels: {case=one-of-two: [core]}
+cellLabels: {"scope=cluster,pick=PickAll,case=one-of-two": [core]}
 axes:
   scope: [cluster, namespace]
   pick: [PickAll, PickN]
@@ -236,7 +236,7 @@ kind: Scenario
 id: placement/has-namespace
 title: A ResourcePlacement waits for its namespace on a cluster that lists them
 clauses: [PLACEMENT-20]
-cellLabels: {policy=all: [core]}
+cellLabels: {"scope=namespace,policy=all": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, three: {count: 3}, fixed: {names: [a, b, c]}}

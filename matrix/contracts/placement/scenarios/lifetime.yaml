@@ -3,7 +3,7 @@ kind: Scenario
 id: placement/deleted
 title: Deleting a placement removes all that it made, whatever the budget
 clauses: [PLACEMENT-41]
-cellLabels: {state=settled: [core]}
+cellLabels: {"scope=cluster,state=settled,wrap=plain": [core]}
 axes: {scope: [cluster, namespace], state: [settled, stuck, just-made], wrap: [plain, envelope]}
 only: wrap == 'plain' || state == 'settled'
 let:
@@ -46,28 +46,25 @@ kind: Scenario
 id: placement/history
 title: Only the newest snapshots remain
 clauses: [PLACEMENT-43]
-cellLabels: {of=resource: [core]}
-axes: {scope: [cluster, namespace], of: [resource, policy], limit: [1, 2]}
+cellLabels: {"scope=cluster,of=resource,limit=one": [core]}
+axes:
+  scope: [cluster, namespace]
+  of: [resource, policy]
+  # The last version is far enough past the default limit that pruning at random cannot pass by chance.
+  limit: {one: {kept: 1, last: 2}, default: {kept: 10, last: 14}}
 let:
   kind: "$(scope == 'cluster' ? 'Cluster' : '')$(of == 'resource' ? 'Resource' : 'SchedulingPolicy')Snapshot"
   index: int(object.metadata.labels['kubernetes-fleet.io/$(of)-index'])
 fakes: {hub: {}, fleet: {}}
 steps:
-  - given: {fixture: fleet, with: {members: [a]}}
   - given: {fixture: app}
-  - create: {fixture: placement, with: {scope: $(scope)}, object: {spec: {revisionHistoryLimit: $(limit)}}, as: placement}
-  - {clause: PLACEMENT-3, given: {fixture: picks, with: {clusters: [a]}}}
-  - {if: $(of == 'resource'), given: {fixture: edit}}
-  - {if: $(of == 'policy'), given: {fixture: repolicy, with: {policy: {terms: [{}, {labels: {env: prod}}]}}}}
-  - converge: {}
-  # Going back to the first version is a third.
-  - {if: $(of == 'resource'), given: {fixture: edit, with: {value: v1}}}
-  - {if: $(of == 'policy'), given: {fixture: repolicy}}
-  - converge: {}
-  - eventually: {kind: $(kind), where: $(index) > 2 - $(limit), count: $(limit)}
-  - eventually: {kind: $(kind), count: $(limit)}
+  - create: {fixture: placement, with: {scope: $(scope)}, object: {spec: {revisionHistoryLimit: $(limit.kept)}}, as: placement}
+  - {clause: PLACEMENT-3, given: {fixture: lists}}
+  - {copies: $(limit.last), given: {fixture: next-snapshot, with: {kind: $(kind), of: $(of), index: $(copy)}}}
+  - {name: newest-remain, eventually: {kind: $(kind), where: $(index) > $(limit.last - limit.kept), count: $(limit.kept)}}
+  - eventually: {kind: $(kind), count: $(limit.kept)}
   - eventually: {kind: $(kind), match: {metadata: {labels: {kubernetes-fleet.io/is-latest-snapshot: "true"}}}, count: 1, as: latest}
-  - eventually: {of: latest, where: $(index) == 2, count: 1}
+  - eventually: {of: latest, where: $(index) == $(limit.last), count: 1}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -94,7 +91,6 @@ kind: Scenario
 id: placement/same-name
 title: A placement is not disturbed by another of its name
 clauses: [PLACEMENT-44]
-cellLabels: {other=deleted: [core]}
 axes:
   pair: {two-namespaces: [namespace, namespace], cluster-first: [cluster, namespace], namespace-first: [namespace, cluster]}
   other: [edited, deleted]
@@ -119,6 +115,7 @@ kind: Scenario
 id: placement/same-override-name
 title: An override is not disturbed by another of its name
 clauses: [PLACEMENT-44]
+cellLabels: {"other=created": [core]}
 axes: {other: [created, edited, deleted]}
 fakes: {hub: {}, fleet: {}}
 steps:

@@ -3,7 +3,7 @@ kind: Scenario
 id: placement/override
 title: An override changes its object on just the clusters that it matches
 clauses: [PLACEMENT-37]
-cellLabels: {case=some: [core]}
+cellLabels: {"target=object,wrap=plain,case=some": [core]}
 axes:
   target:
     object: {via: object, scope: cluster}
@@ -109,7 +109,7 @@ kind: Scenario
 id: placement/rule-order
 title: Later rules win, and variables expand for each cluster
 clauses: [PLACEMENT-38]
-cellLabels: {case=later-wins: [core]}
+cellLabels: {"target=object,case=later-wins": [core]}
 axes:
   target:
     object: {via: object, scope: cluster}
@@ -152,7 +152,7 @@ kind: Scenario
 id: placement/bad-patch
 title: A patch that cannot be applied is reported, and leaves that cluster's Works alone
 clauses: [PLACEMENT-39]
-cellLabels: {fault=missing-path: [core]}
+cellLabels: {"scope=cluster,fault=missing-path,wrap=plain": [core]}
 axes:
   scope: [cluster, namespace]
   fault:
@@ -178,7 +178,7 @@ id: placement/override-follows
 title: A placement follows its override through an edit and a deletion
 clauses: [PLACEMENT-40, PLACEMENT-21]
 labels: [rolling-update]
-cellLabels: {target=object: [core]}
+cellLabels: {"target=object": [core]}
 axes:
   target:
     object: {via: object, scope: cluster}

@@ -3,7 +3,6 @@ kind: Scenario
 id: placement/ties
 title: Among equal clusters, the names that sort last are picked
 clauses: [PLACEMENT-5]
-cellLabels: {count=two: [core]}
 axes:
   scope: [cluster, namespace]
   count: {none: [], one: ["9"], two: ["10", "9"]}
@@ -17,6 +16,7 @@ kind: Scenario
 id: placement/spread-before-affinity
 title: An even spread counts for more than a preference
 clauses: [PLACEMENT-5]
+cellLabels: {"scope=cluster,when=DoNotSchedule": [core]}
 axes: {scope: [cluster, namespace], when: [DoNotSchedule, ScheduleAnyway]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -28,7 +28,7 @@ kind: Scenario
 id: placement/shortfall
 title: PickN serves the candidates that there are, and fills the gap when it can
 clauses: [PLACEMENT-6]
-cellLabels: {by=relabel: [core]}
+cellLabels: {"scope=cluster,by=relabel": [core]}
 axes: {scope: [cluster, namespace], by: [join, relabel, property]}
 let:
   large: {kubernetes-fleet.io/node-count: "5"}
@@ -51,7 +51,7 @@ kind: Scenario
 id: placement/preferred
 title: Weights add up, and exclude no cluster
 clauses: [PLACEMENT-10]
-cellLabels: {case=sum: [core]}
+cellLabels: {"scope=cluster,case=sum": [core]}
 axes:
   scope: [cluster, namespace]
   case:
@@ -71,7 +71,7 @@ kind: Scenario
 id: placement/sorter
 title: A sorter's weight scales between the least and the greatest value
 clauses: [PLACEMENT-11]
-cellLabels: {case=descending: [core]}
+cellLabels: {"scope=cluster,case=descending": [core]}
 axes:
   scope: [cluster, namespace]
   case:
@@ -95,7 +95,7 @@ kind: Scenario
 id: placement/strict-spread
 title: DoNotSchedule misses N before it passes maxSkew
 clauses: [PLACEMENT-12]
-cellLabels: {case=one-short: [core]}
+cellLabels: {"scope=cluster,case=one-short": [core]}
 axes:
   scope: [cluster, namespace]
   case:
@@ -115,7 +115,7 @@ kind: Scenario
 id: placement/loose-spread
 title: ScheduleAnyway reaches N as evenly as it can
 clauses: [PLACEMENT-13]
-cellLabels: {case=uneven: [core]}
+cellLabels: {"scope=cluster,case=even": [core]}
 axes:
   scope: [cluster, namespace]
   case:

@@ -3,7 +3,7 @@ kind: Scenario
 id: placement/sticky
 title: A picked cluster keeps the placement, and gets its next version
 clauses: [PLACEMENT-15]
-cellLabels: {change=labels: [core]}
+cellLabels: {"scope=cluster,pick=PickAll,change=taint": [core]}
 axes:
   scope: [cluster, namespace]
   pick: [PickAll, PickN]
@@ -52,7 +52,7 @@ kind: Scenario
 id: placement/quiet
 title: Irrelevant changes leave the Works alone
 clauses: [PLACEMENT-16]
-cellLabels: {policy=all: [core]}
+cellLabels: {"scope=cluster,policy=all": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {terms: [{labels: {env: prod}}]}, two: {count: 2, terms: [{labels: {env: prod}}]}, fixed: {names: [a, b]}}
@@ -110,7 +110,7 @@ kind: Scenario
 id: placement/resize
 title: A change of N keeps the best picks, and makes no policy snapshot
 clauses: [PLACEMENT-17]
-cellLabels: {to=one: [core]}
+cellLabels: {"scope=cluster,to=one,fleet=same": [core]}
 axes:
   scope: [cluster, namespace]
   to: {zero: [], one: [a], three: [a, b, c]}
@@ -122,8 +122,8 @@ steps:
   - if: $(fleet == 'reranked')
     tell: {role: fleet, do: ReportProperties, with: {cluster: $(cell)-a, properties: "$({cell + '.example.com/size': '1'})"}}
   - settle: {}
-  - patch: {of: placement, merge: {spec: {policy: {numberOfClusters: $(size(to))}}}}
-  - given: {fixture: picks, with: {clusters: $(to)}}
+  - patch: {of: placement, merge: {spec: {policy: {numberOfClusters: $(size(to))}, strategy: {rollingUpdate: {unavailablePeriodSeconds: 1}}}}}
+  - given: {fixture: picks, with: {clusters: $(to), after: $(settings.recheckPeriod)}}
   - eventually: {kind: "$(scope == 'cluster' ? 'Cluster' : '')SchedulingPolicySnapshot", count: 1}
 ---
 apiVersion: fleetproof/v1
@@ -131,7 +131,7 @@ kind: Scenario
 id: placement/new-policy
 title: A new policy is decided afresh, and those picked again keep their Works
 clauses: [PLACEMENT-18]
-cellLabels: {edit=narrower: [core]}
+cellLabels: {"scope=cluster,edit=narrower": [core]}
 axes:
   scope: [cluster, namespace]
   edit:
@@ -145,7 +145,7 @@ steps:
   - given: {fixture: fleet, with: {labels: {a: {env: prod}, b: {env: prod, gpu: "yes"}, c: {gpu: "yes"}}, zones: {a: east, b: east, c: west}}}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(edit.from), clusters: $(edit.before)}}}
   - given: {fixture: repolicy, with: {policy: $(edit.to)}}
-  - given: {fixture: picks, with: {clusters: $(edit.after)}}
+  - given: {fixture: picks, with: {clusters: $(edit.after), after: $(settings.recheckPeriod)}}
   - eventually: {kind: "$(scope == 'cluster' ? 'Cluster' : '')SchedulingPolicySnapshot", count: 2}
 ---
 apiVersion: fleetproof/v1
@@ -153,7 +153,7 @@ kind: Scenario
 id: placement/leaving
 title: A cluster that has left is dropped, and replaced under PickN
 clauses: [PLACEMENT-19]
-cellLabels: {policy=two: [core]}
+cellLabels: {"scope=cluster,policy=two,overridden=false": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, two: {count: 2}, fixed: {names: [b, c]}}
@@ -167,7 +167,7 @@ steps:
     create: {fixture: override, with: {scope: $(scope)}}
   - converge: {}
   - delete: {kind: MemberCluster, name: $(cell)-c}
-  - eventually: {kind: MemberCluster, name: $(cell)-c, count: 0, after: $(settings.leavePeriod)}
+  - eventually: {kind: MemberCluster, name: $(cell)-c, count: 0, after: $(settings.recheckPeriod)}
   - given: {fixture: picks, with: {clusters: "$(has(policy.names) ? ['b'] : ['a', 'b'])", full: $(!has(policy.names))}}
 ---
 apiVersion: fleetproof/v1
@@ -183,8 +183,8 @@ steps:
   - given: {fixture: fleet, with: {members: [a, b]}}
   - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: $(budget), clusters: [a, b]}}}
   - delete: {kind: MemberCluster, name: $(cell)-b}
-  - eventually: {kind: MemberCluster, name: $(cell)-b, count: 0, after: $(settings.leavePeriod)}
+  - eventually: {kind: MemberCluster, name: $(cell)-b, count: 0, after: $(settings.recheckPeriod)}
   - given: {fixture: lists, with: {clusters: [a], full: false}}
-  - eventually: {kind: Namespace, name: fleet-member-$(cell)-b, count: 0, after: $(settings.leavePeriod)}
+  - eventually: {kind: Namespace, name: fleet-member-$(cell)-b, count: 0, after: $(settings.recheckPeriod)}
   - given: {fixture: fleet, with: {members: [b]}}
   - {name: served-again, clause: PLACEMENT-3, given: {fixture: picks, with: {clusters: [a, b]}}}

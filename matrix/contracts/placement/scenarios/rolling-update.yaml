@@ -4,7 +4,7 @@ id: placement/update
 title: A new version reaches every cluster within the budget
 clauses: [PLACEMENT-26, PLACEMENT-21]
 labels: [rolling-update]
-cellLabels: {budget=default: [core]}
+cellLabels: {"scope=cluster,policy=all,budget=default,wrap=plain": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, three: {count: 3}, fixed: {names: [a, b, c]}}
@@ -42,7 +42,9 @@ id: placement/bad-version
 title: A bad version stops within the budget, and a good one ends the rollout
 clauses: [PLACEMENT-24, PLACEMENT-25, PLACEMENT-21]
 labels: [rolling-update]
-cellLabels: {budget=default: [core]}
+cellLabels:
+  "scope=cluster,answer=Stall,budget=default,wrap=plain": [core]
+  "scope=cluster,answer=Unavailable,budget=default,wrap=plain": [core]
 axes:
   scope: [cluster, namespace]
   answer: [Fail, Unavailable, Stall]
@@ -86,6 +88,7 @@ kind: Scenario
 id: placement/bad-start
 title: A good version ends a placement that never became ready
 clauses: [PLACEMENT-25]
+cellLabels: {"scope=cluster,answer=Fail": [core]}
 axes: {scope: [cluster, namespace], answer: [Fail, Unavailable, Stall]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -134,7 +137,8 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: placement/budget-raised
 title: Raising maxUnavailable lets a stuck rollout go on
-clauses: [PLACEMENT-26]
+clauses: [PLACEMENT-45]
+cellLabels: {scope=cluster: [core]}
 axes: {scope: [cluster, namespace]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -152,7 +156,7 @@ id: placement/move
 title: A placement moves to other clusters within both budgets
 clauses: [PLACEMENT-26, PLACEMENT-21, PLACEMENT-22]
 labels: [rolling-update]
-cellLabels: {budget=surge-only: [core]}
+cellLabels: {"scope=cluster,policy=fixed,budget=no-surge": [core]}
 axes:
   scope: [cluster, namespace]
   policy:
@@ -165,14 +169,15 @@ steps:
   - given: {fixture: fleet, with: {members: [a, b, c, d], labels: {a: {env: old}, b: {env: old}, c: {env: new}, d: {env: new}}}}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(policy.from), budget: $(budget), clusters: [a, b]}}}
   - given: {fixture: repolicy, with: {policy: $(policy.to)}}
-  - {name: move-ends, given: {fixture: picks, with: {clusters: [c, d]}}}
+  - {name: move-ends, given: {fixture: picks, with: {clusters: [c, d], after: $(settings.recheckPeriod)}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: placement/stalled-move
 title: A move waits for new clusters that do not answer
 clauses: [PLACEMENT-22, PLACEMENT-21, PLACEMENT-26]
-labels: [rolling-update, core]
+labels: [rolling-update]
+cellLabels: {"scope=namespace": [core]}
 axes: {scope: [cluster, namespace]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -180,7 +185,7 @@ steps:
   - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: {maxUnavailable: 0, maxSurge: 1}, clusters: [a, b]}}}
   - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-c}}
   - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-d}}
-  - given: {fixture: repolicy, with: {policy: {names: [c, d]}}}
+  - given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 60}}
   - {clause: PLACEMENT-26, eventually: {kind: Work, count: 3, orMore: true}}
   - settle: {}
   # This makes the controller look again, now that it knows that a Work is unanswered.
@@ -188,15 +193,28 @@ steps:
   - {name: surge-is-kept, holds: {kind: Work, count: 3}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-c}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-d}}
-  - patch: {of: placement, merge: {spec: {strategy: {rollingUpdate: {maxUnavailable: 1}}}}}
+  - patch: {of: placement, merge: {spec: {strategy: {rollingUpdate: {maxUnavailable: 1, unavailablePeriodSeconds: 1}}}}}
   - given: {fixture: edit, with: {value: v3}}
-  - {clause: PLACEMENT-26, given: {fixture: picks, with: {clusters: [c, d]}}}
+  - {clause: PLACEMENT-26, given: {fixture: picks, with: {clusters: [c, d], after: $(settings.recheckPeriod)}}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: placement/prompt-move
+title: A move does not wait for the period that is meant for untrackable Works
+clauses: [PLACEMENT-45]
+axes: {scope: [cluster, namespace]}
+fakes: {hub: {}, fleet: {}}
+steps:
+  - given: {fixture: fleet, with: {members: [a, b, c, d]}}
+  - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: {maxUnavailable: 1, maxSurge: 0}, clusters: [a, b]}}}
+  - given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 3600}}
+  - {name: move-goes-on, given: {fixture: picks, with: {clusters: [c, d]}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: placement/off-a-failed-cluster
 title: A placement moves off a cluster on which it has failed
-clauses: [PLACEMENT-26]
+clauses: [PLACEMENT-25]
 axes:
   scope: [cluster, namespace]
   budget: {default: null, surge-only: {maxUnavailable: 0, maxSurge: 1}}
@@ -206,7 +224,7 @@ steps:
   - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a]}, budget: $(budget), clusters: [a]}}}
   - tell: {role: fleet, do: Fail, with: {cluster: $(cell)-a}}
   - settle: {}
-  - given: {fixture: repolicy, with: {policy: {names: [b]}}}
+  - given: {fixture: repolicy, with: {policy: {names: [b]}, period: 60}}
   - {name: failed-cluster-is-left, given: {fixture: picks, with: {clusters: [b]}}}
 ---
 apiVersion: fleetproof/v1
@@ -214,7 +232,7 @@ kind: Scenario
 id: placement/untrackable
 title: An untrackable version waits out its period on each cluster
 clauses: [PLACEMENT-23]
-labels: [core]
+cellLabels: {"scope=namespace": [core]}
 axes: {scope: [cluster, namespace]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -228,6 +246,7 @@ kind: Scenario
 id: placement/long-period
 title: A long period holds back an untrackable version, and no other
 clauses: [PLACEMENT-23]
+cellLabels: {"scope=cluster,answer=Untrackable": [core]}
 axes: {scope: [cluster, namespace], answer: [Untrackable, Healthy]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -242,7 +261,7 @@ kind: Scenario
 id: placement/apply-strategy
 title: A new apply strategy reaches every Work, whatever the budget
 clauses: [PLACEMENT-27]
-cellLabels: {to=server-side: [core]}
+cellLabels: {"scope=cluster,to=server-side,wrap=plain": [core]}
 axes:
   scope: [cluster, namespace]
   to: {server-side: {type: ServerSideApply, serverSideApplyConfig: {force: true}}, report-diff: {type: ReportDiff}, if-not-drifted: {whenToApply: IfNotDrifted}}

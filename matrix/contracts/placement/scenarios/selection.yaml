@@ -3,7 +3,7 @@ kind: Scenario
 id: placement/namespace-scope
 title: A selected namespace brings as much as its selectionScope says
 clauses: [PLACEMENT-30]
-cellLabels: {case=only: [core]}
+cellLabels: {"case=only,made=before": [core]}
 axes:
   case:
     whole: {scope: NamespaceWithResources, more: [], want: [ConfigMap app, ConfigMap other, Namespace, Secret key]}
@@ -54,7 +54,7 @@ kind: Scenario
 id: placement/local-objects
 title: What each cluster makes for itself stays on the hub
 clauses: [PLACEMENT-31]
-cellLabels: {local=default-account: [core]}
+cellLabels: {"scope=cluster,local=token": [core]}
 axes:
   scope: [cluster, namespace]
   local:
@@ -89,7 +89,7 @@ kind: Scenario
 id: placement/selectors
 title: A ResourcePlacement places the union of its selectors, from its own namespace
 clauses: [PLACEMENT-32]
-cellLabels: {case=label: [core]}
+cellLabels: {"case=label": [core]}
 axes:
   case:
     name: {selectors: [{kind: ConfigMap, name: app}], want: [ConfigMap app]}
@@ -139,7 +139,6 @@ kind: Scenario
 id: placement/reserved
 title: A reserved namespace is refused
 clauses: [PLACEMENT-33]
-cellLabels: {name=kube-system: [core]}
 axes:
   name: [default, kube-system, fleet-member]
   selectionScope: [NamespaceWithResources, NamespaceOnly, NamespaceWithResourceSelectors]
@@ -158,6 +157,7 @@ kind: Scenario
 id: placement/made-invalid
 title: Selectors that become invalid leave the Works as they are, until they are mended
 clauses: [PLACEMENT-33]
+labels: [core]
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a]}}
@@ -176,7 +176,7 @@ kind: Scenario
 id: placement/selection-changes
 title: The Works follow each change to the selection
 clauses: [PLACEMENT-34]
-cellLabels: {change=labelled-out: [core]}
+cellLabels: {"scope=cluster,change=labelled-out": [core]}
 axes:
   scope: [cluster, namespace]
   change: [created, edited, labelled-in, labelled-out, deleted, recreated, selector]
@@ -210,7 +210,7 @@ kind: Scenario
 id: placement/bookkeeping
 title: What only the hub's cluster knows of an object is not placed, and is no new version
 clauses: [PLACEMENT-35]
-cellLabels: {case=owned: [core]}
+cellLabels: {"scope=cluster,case=owned": [core]}
 axes:
   scope: [cluster, namespace]
   case:
@@ -252,7 +252,7 @@ kind: Scenario
 id: placement/envelopes
 title: Members get an envelope's contents for as long as it exists
 clauses: [PLACEMENT-36]
-cellLabels: {name=short: [core]}
+cellLabels: {"scope=cluster,name=short": [core]}
 axes:
   scope: [cluster, namespace]
   name: {short: extras, dotted: extras.example.com, long: "$('e'.repeat(64))"}

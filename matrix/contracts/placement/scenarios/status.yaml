@@ -3,7 +3,6 @@ kind: Scenario
 id: placement/status
 title: The status follows what each member says
 clauses: [PLACEMENT-28]
-cellLabels: {trouble=TurnUnavailable: [core]}
 axes: {scope: [cluster, namespace], trouble: [Fail, TurnUnavailable], wrap: [plain, envelope]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -26,6 +25,7 @@ kind: Scenario
 id: placement/unanswered
 title: An answer to an older version is not reported for the new one
 clauses: [PLACEMENT-28]
+cellLabels: {"scope=cluster,change=content": [core]}
 axes: {scope: [cluster, namespace], change: [content, override, strategy]}
 fakes: {hub: {}, fleet: {}}
 steps:
@@ -62,7 +62,7 @@ kind: Scenario
 id: placement/failures
 title: failedPlacements follows the manifests that fail
 clauses: [PLACEMENT-29]
-cellLabels: {answer=Fail: [core]}
+cellLabels: {"scope=cluster,answer=Fail,wrap=plain": [core]}
 axes: {scope: [cluster, namespace], answer: [Fail, Unavailable], wrap: [plain, envelope]}
 let:
   failed: object.?status.?placementStatuses.orValue([]).map(s, s.?failedPlacements.orValue([]).map(f, f.kind + ' ' + f.name).sort())
