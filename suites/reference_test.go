@@ -27,13 +27,13 @@ func scenariosOf(contract *matrix.Contract, clause string) (names []string) {
 
 func TestClauseReferenceIsCurrent(t *testing.T) {
 	g := NewWithT(t)
-	contracts, err := suites.Contracts()
+	options, err := suites.Request{Subject: "hardened"}.Options()
 	g.Expect(err).NotTo(HaveOccurred())
 	escape := strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "_", `\_`).Replace
 	page := "# Clauses\n\n<!-- Generated from matrix/contracts by: go generate ./suites -->\n\n" +
 		"A MUST is what the contract's sources say, or that a role stays up. A SHOULD is a recommendation, with its reason in [SPIKE.md](../SPIKE.md).\n" +
 		"Each clause's id is also a label. A clause with no scenario is an invariant, which every cell of its role checks.\n"
-	for _, contract := range contracts {
+	for _, contract := range options.Contracts {
 		cells := 0
 		for _, scenario := range contract.Scenarios {
 			cells += len(scenario.Cells)

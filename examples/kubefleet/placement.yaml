@@ -20,13 +20,15 @@ processes:
       # By default it takes a new snapshot of the selected objects at most every 30 s.
       - --resource-snapshot-creation-minimum-interval=0s
       - --resource-changes-collection-duration=0s
-      # With few workers it handles several events in one pass, and writes less.
-      - --max-fleet-size=30
+      # With fewer workers it handles several events in one pass, and writes less.
+      - --max-fleet-size=200
       - --max-concurrent-cluster-placement=10
-      - --concurrent-resource-change-syncs=1
     env: {GOGC: "400"}
     readiness: http://${address.health}/readyz
     metrics: http://${address.metrics}/metrics
+# Without an object to look at when it starts, the agent misses changes for ResourcePlacements for up to 30 s. See SPIKE.md.
+setup:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: warm-up, name: warm-up}}
 settings: {makesBindings: true}
 budgets: {start: 60s, patience: 2s, settle: 60s}
 stripFinalizers: true

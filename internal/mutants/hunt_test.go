@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/reports"
 	"github.com/fleetproof/fleetproof/suites"
 )
@@ -22,10 +23,17 @@ func TestOnlyItsOwnClauseCatchesAMutant(t *testing.T) {
 	g.Expect(m.judge(result(reports.Failed, "A", "A"))).To(MatchError(ContainSubstring("proves nothing")))
 }
 
+func everyContract(t *testing.T) []*framework.Contract {
+	t.Helper()
+	options, err := suites.Request{Subject: "hardened", Matrices: []string{"../../examples/hcp"}}.Options()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return options.Contracts
+}
+
 func TestEveryClauseHasAMutant(t *testing.T) {
 	g := NewWithT(t)
-	contracts, err := suites.Contracts("../../examples/hcp")
-	g.Expect(uncovered(contracts, all(contracts)), err).To(BeEmpty())
+	contracts := everyContract(t)
+	g.Expect(uncovered(contracts, all(contracts))).To(BeEmpty())
 	g.Expect(uncovered(contracts, all(contracts)[1:])).To(ConsistOf(MatchError("clause SCHEMA-1 has no mutant")))
 	g.Expect(uncovered(contracts, inGo())).To(ContainElement(MatchError("clause ISSUER-3 has no mutant")))
 }
@@ -33,9 +41,7 @@ func TestEveryClauseHasAMutant(t *testing.T) {
 // A process finds its mutant in Go by the id, so a listed one with the same id would have both bugs.
 func TestNoTwoMutantsShareAnID(t *testing.T) {
 	g, seen := NewWithT(t), map[string]bool{}
-	contracts, err := suites.Contracts("../../examples/hcp")
-	g.Expect(err).NotTo(HaveOccurred())
-	for _, m := range all(contracts) {
+	for _, m := range all(everyContract(t)) {
 		g.Expect(seen[m.id()]).To(BeFalse(), m.id())
 		seen[m.id()] = true
 	}

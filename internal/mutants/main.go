@@ -89,6 +89,7 @@ func run(ctx context.Context) error {
 	}
 	only := flag.String("only", "", "run just the mutants whose CLAUSE/name starts with this")
 	loseRaces := flag.Bool("lose-races", false, "make each conditional write of every mutant meet a conflict first")
+	oneAClause := flag.Bool("one-a-clause", false, "run just the first mutant of each clause")
 	flag.Parse()
 	options, err := request.Options()
 	if err != nil {
@@ -97,6 +98,13 @@ func run(ctx context.Context) error {
 	chosen := slices.DeleteFunc(all(options.Contracts), func(m mutant) bool { return !strings.HasPrefix(m.id(), *only) })
 	if len(chosen) == 0 {
 		return errors.New("no mutant starts with " + *only)
+	}
+	if *oneAClause {
+		seen := map[string]bool{}
+		chosen = slices.DeleteFunc(chosen, func(m mutant) (later bool) {
+			later, seen[m.clause] = seen[m.clause], true
+			return later
+		})
 	}
 	for i := range chosen {
 		chosen[i].losesRaces = chosen[i].losesRaces || *loseRaces

@@ -35,6 +35,9 @@ func (p *placementHistory) faultOf(manifest *object, sources []*object, cluster 
 	_, recorded := expected.Kinds[manifest.GetKind()]
 	local := expected.Local(manifest) || slices.ContainsFunc(p.objects[history.Describe(manifest)].existing(window{0, w.to}), expected.Local)
 	switch {
+	case len(p.members[cluster].existing(w)) == 0:
+		// Without the cluster's labels nothing can be expected, and cluster-is-entitled reports its Work.
+		return "", ""
 	case len(sources) > 0:
 	case strings.HasSuffix(manifest.GetKind(), api.KindEnvelope):
 		return clauseEnvelopes, "and not its contents"

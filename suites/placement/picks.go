@@ -54,7 +54,7 @@ func lostPick(p *placementHistory, write workWrite) []history.Breach {
 		return nil
 	}
 	// The budget may have held back a removal that was decided long ago.
-	if !slices.Contains(picks(p.versions.at(w.from)), write.cluster) {
+	if settled := p.versions.at(w.from); !slices.Contains(picks(settled), write.cluster) || current(settled, settled.Status.Conditions, settled.Kind+api.ConditionScheduled) == "" {
 		first := holdings.index(write.index)
 		for first > 0 && holdings[first-1].value.live() {
 			first--

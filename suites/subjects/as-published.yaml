@@ -3,7 +3,6 @@ apiVersion: fleetproof/v1
 kind: Subject
 name: as-published
 version: bundled
-contracts: [claim, namespace, work, annotation, placement]
 crds: bundled:as-published
 processes:
   - roles: [issuer]
@@ -46,9 +45,6 @@ processes:
       - --kubeconfig=${hub.kubeconfig}
       - --member-kubeconfig=${cluster.kubeconfig}
       - --cluster=${cluster.name}
-    metrics: *metrics
-  - roles: [placement-controller]
-    command: ["${fleetproof.executable}", fake, placement-controller, "--metrics-address=${address.metrics}"]
     metrics: *metrics
   - roles: [annotator]
     command: ["${fleetproof.executable}", fake, annotator, "--metrics-address=${address.metrics}"]

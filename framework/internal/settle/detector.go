@@ -78,7 +78,7 @@ type Status struct {
 	silence record.Silence
 	// stretch is what the machine's load adds to each side of a silence.
 	stretch time.Duration
-	// lastProgress is when a step last acted, or a measurement last came nearer to its count.
+	// lastProgress is when a step last acted, a step of one of several cells ended, or a measurement came nearer to its count.
 	lastProgress time.Time
 	err          error
 }

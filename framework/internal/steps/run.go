@@ -114,6 +114,10 @@ func (r *Run) play(ctx context.Context) error {
 		if r.cell.Steps = append(r.cell.Steps, step); err != nil {
 			return fmt.Errorf("%s (%s): %w", step.Name, step.Position, err)
 		}
+		if r.cell.Token != "" {
+			// A subject that serves one cell after another is not stuck, however long the last has to wait.
+			r.Detector.Progressed()
+		}
 	}
 	r.liftLasting()
 	if err := r.linger(ctx); err != nil {

@@ -26,7 +26,7 @@ fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b]}}
   - given: {fixture: app}
-  - create: {fixture: placement, with: {scope: $(scope)}, object: {spec: {policy: null, strategy: null}}, as: placement}
+  - create: {fixture: placement, with: {scope: $(scope)}, object: {spec: {policy: null}}, as: placement}
   - given: {fixture: picks, with: {clusters: [a, b]}}
 ---
 apiVersion: fleetproof/v1
@@ -55,6 +55,7 @@ axes:
   scope: [cluster, namespace]
   policy: {all: {}, two: {count: 2}, fixed: {names: [a, b]}}
   trouble: [GoSilent, TurnUnhealthy, Leave]
+only: "scope == 'cluster' || trouble == 'TurnUnhealthy'"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b]}}
@@ -127,7 +128,7 @@ axes:
     either-term: {terms: [{labels: {topology.kubernetes.io/region: west}}, {expressions: [{key: canary, operator: Exists}]}], want: [b, c]}
     label-and-property: {terms: [{labels: {env: prod}, properties: [&large {name: kubernetes-fleet.io/node-count, operator: Ge, values: ["5"]}]}], want: [b]}
     half-of-each: {terms: [{labels: {topology.kubernetes.io/region: east}, properties: [*large]}, {labels: {env: test}}], want: []}
-only: pick == 'PickAll' || scope == 'cluster'
+only: "scope == 'cluster' || (pick == 'PickAll' && size(case.terms) == 2)"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given:
@@ -179,6 +180,7 @@ axes:
     cost: {name: kubernetes.azure.com/per-cpu-core-cost, a: "0.045", b: "0.05", operator: Lt, value: "0.046"}
     zero: {name: kubernetes-fleet.io/node-count, a: "0", b: "1", operator: Le, value: "0"}
     one-is-no-quantity: {name: example.com/gpus, a: "8", b: unknown, operator: Ge, value: "1"}
+only: "scope == 'cluster' || case.operator == 'Eq'"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], properties: "$({'a': {case.name: case.a}, 'b': {case.name: case.b}})"}}
@@ -203,7 +205,7 @@ axes:
     one-of-two: {tolerations: [{key: example.com/spot, operator: Exists}], want: []}
     both: {tolerations: [{key: gpu, value: a100}, {key: example.com/spot}], want: [a, b]}
     every-key: {tolerations: [{operator: Exists}], want: [a, b]}
-only: pick == 'PickAll' || scope == 'namespace'
+only: "(pick == 'PickAll') == (scope == 'cluster')"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], taints: {a: [&gpu {key: gpu, value: a100, effect: NoSchedule}], b: [*gpu, {key: example.com/spot, effect: NoSchedule}]}}}

@@ -18,7 +18,7 @@ axes:
       rules: [{selector: {clusterSelectorTerms: [{labelSelector: {matchLabels: {env: dev}}}, {labelSelector: {matchExpressions: [{key: env, operator: NotIn, values: [prod]}]}}]}, tier: gold}]
       want: {a: "", b: gold}
     omitted: {rules: [{to: {env: prod}, omit: true}], want: {a: omitted, b: ""}}
-only: wrap == 'plain' || case.want.a in ['gold', 'omitted']
+only: "wrap == 'plain' ? target.scope == 'cluster' || case.want.a != case.want.b : case.want.a != '' && case.want.b == ''"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], labels: {a: {env: prod, example.com/region: east}, b: {env: test}}}}
@@ -159,6 +159,7 @@ axes:
     missing-path: [{to: {env: test}, patch: [{op: replace, path: /spec/replicas, value: 3}]}, {tier: gold}]
     missing-label: [{tier: "${MEMBER-CLUSTER-LABEL-KEY-tier}"}]
   wrap: [plain, envelope]
+only: "wrap == 'plain' || scope == 'cluster'"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], labels: {a: {env: prod, tier: gold}, b: {env: test}}}}

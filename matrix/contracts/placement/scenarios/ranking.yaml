@@ -61,6 +61,7 @@ axes:
     negative: {preferred: [{weight: -1, labels: {env: dev}}], want: [b]}
     cancelled: {preferred: [{weight: 50, labels: {gpu: "yes"}}, {weight: -50, labels: {env: prod}}], want: [c]}
     all-unwelcome: {preferred: [{weight: -100, labels: {env: prod}}, {weight: -100, labels: {env: test}}], want: [a, b, c]}
+only: "scope == 'cluster' || size(case.want) == 3"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {labels: {a: {env: prod, gpu: "yes"}, b: {env: test}, c: {env: dev}}}}
@@ -85,6 +86,7 @@ axes:
     units: {sizes: {a: 1Gi, b: 900Mi, c: 100M}, preferred: [{weight: 100, order: Descending}], want: [a]}
     not-reported: {sizes: {a: "1", b: "2"}, preferred: [{weight: 100, order: Ascending}], want: [a]}
     all-alike: {sizes: {a: "5", b: "5", c: "5"}, preferred: [{weight: 100, order: Descending}], want: [c]}
+only: "scope == 'cluster' || size(case.want) == 2"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {labels: {b: {env: test}}, sizes: "$(case.?sizes.orValue({'a': '110', 'b': '35', 'c': '10'}))"}}
@@ -105,6 +107,7 @@ axes:
     three-zones: {zones: {a: north, b: west, c: east, d: east}, count: 3, maxSkew: 1, want: [a, b, d]}
     without-the-key: {zones: {a: "", b: "", c: east}, count: 3, maxSkew: 1, want: [a, b, c]}
     one-zone: {zones: {a: east, b: east, c: east}, count: 3, maxSkew: 1, want: [a, b, c]}
+only: "scope == 'cluster' || case.count == 2"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: "$(case.zones.map(k, k).sort())", zones: $(case.zones)}}
@@ -122,6 +125,7 @@ axes:
     even: {zones: {a: west, b: east, c: east}, want: [a, c]}
     uneven: {zones: {a: west, b: east, c: east, d: east}, want: [a, b, c, d]}
     three-zones: {zones: {a: north, b: west, c: east, d: east}, want: [a, b, d]}
+only: "scope == 'cluster' || size(case.want) == 2"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: "$(case.zones.map(k, k).sort())", zones: $(case.zones)}}

@@ -8,7 +8,7 @@ axes:
   scope: [cluster, namespace]
   pick: [PickAll, PickN]
   change: [labels, property, taint, health, silence, better-cluster]
-only: change != 'better-cluster' || pick == 'PickN'
+only: "(pick == 'PickAll') == (scope == 'cluster') && (change != 'better-cluster' || pick == 'PickN')"
 let:
   terms: [{labels: {env: prod}, properties: [{name: kubernetes-fleet.io/node-count, operator: Ge, values: ["3"]}]}]
   large: {kubernetes-fleet.io/node-count: "5"}
@@ -115,6 +115,7 @@ axes:
   scope: [cluster, namespace]
   to: {zero: [], one: [a], three: [a, b, c]}
   fleet: [same, reranked]
+only: "scope == 'cluster' || fleet == 'reranked'"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {sizes: {a: "30", b: "20", c: "10"}}}

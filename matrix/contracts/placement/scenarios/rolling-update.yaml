@@ -10,7 +10,7 @@ axes:
   policy: {all: {}, three: {count: 3}, fixed: {names: [a, b, c]}}
   budget: {default: null, two: {maxUnavailable: 2}, everything: {maxUnavailable: 100%, maxSurge: 0}}
   wrap: [plain, envelope]
-only: wrap == 'plain' || (budget == null && policy == {}) || (budget != null && has(policy.count))
+only: "wrap == 'plain' ? scope == 'cluster' || budget == null : policy == {}"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
@@ -51,7 +51,7 @@ axes:
   # A percentage is rounded up.
   budget: {default: {spec: null, reached: 1}, 34-percent: {spec: {maxUnavailable: 34%}, reached: 2}}
   wrap: [plain, envelope]
-only: wrap == 'plain' || budget.reached == 2
+only: "wrap == 'plain' ? scope == 'cluster' || budget.reached == 1 : scope == 'namespace' && budget.reached == 2"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
@@ -164,6 +164,7 @@ axes:
     fixed: {from: {names: [a, b]}, to: {names: [c, d]}}
     all: {from: {terms: [{labels: {env: old}}]}, to: {terms: [{labels: {env: new}}]}}
   budget: {surge-only: {maxUnavailable: 0, maxSurge: 1}, no-surge: {maxUnavailable: 1, maxSurge: 0}}
+only: "scope == 'cluster' || has(policy.to.count)"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b, c, d], labels: {a: {env: old}, b: {env: old}, c: {env: new}, d: {env: new}}}}

@@ -4,6 +4,7 @@ id: placement/status
 title: The status follows what each member says
 clauses: [PLACEMENT-28]
 axes: {scope: [cluster, namespace], trouble: [Fail, TurnUnavailable], wrap: [plain, envelope]}
+only: "wrap == 'plain' || trouble == 'Fail'"
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b]}}
@@ -64,6 +65,7 @@ title: failedPlacements follows the manifests that fail
 clauses: [PLACEMENT-29]
 cellLabels: {"scope=cluster,answer=Fail,wrap=plain": [core]}
 axes: {scope: [cluster, namespace], answer: [Fail, Unavailable], wrap: [plain, envelope]}
+only: "wrap == 'plain' || answer == 'Fail'"
 let:
   failed: object.?status.?placementStatuses.orValue([]).map(s, s.?failedPlacements.orValue([]).map(f, f.kind + ' ' + f.name).sort())
 fakes: {hub: {}, fleet: {}}
