@@ -151,6 +151,21 @@ steps:
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
+id: placement/respread
+title: Clusters that a spread picks again, one at a time, keep their Works meanwhile
+clauses: [PLACEMENT-18]
+fakes: {hub: {}, fleet: {}}
+steps:
+  - given: {fixture: fleet, with: {members: [a, b], zones: {a: east, b: west}}}
+  - {clause: PLACEMENT-5, given: {fixture: placed, with: {policy: {count: 2}, clusters: [a, b]}}}
+  # Two updates bring both bindings under the new policy. A third can only undo a change of mind, and is made to come late.
+  - {if: $(settings.makesBindings), fault: {name: late, role: placement-controller, do: Pause, kind: ClusterResourceBinding, verb: update, nth: 3}, optional: true}
+  - given: {fixture: repolicy, with: {policy: {count: 2, spread: {}}}}
+  - {name: works-are-kept, holds: {kind: Work, count: 2, after: $(settings.recheckPeriod)}}
+  - converge: {}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
 id: placement/leaving
 title: A cluster that has left is dropped, and replaced under PickN
 clauses: [PLACEMENT-19]

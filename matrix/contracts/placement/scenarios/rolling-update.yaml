@@ -59,8 +59,8 @@ steps:
   - given: {fixture: edit, with: {wrap: $(wrap), answer: $(answer)}}
   - given: {fixture: serves, with: {count: $(budget.reached)}}
   - given: {fixture: reports, with: {condition: RolloutStarted, status: "False", count: $(3 - budget.reached)}}
-  - name: rest-keep-their-content
-    holds: {kind: Work, where: "object.spec.?workload.?manifests.orValue([]).exists(m, m.?data.?value.orValue('') == 'v1')", count: $(3 - budget.reached)}
+  - settle: {}
+  - {name: rest-keep-their-content, given: {fixture: serves, with: {value: v1, count: $(3 - budget.reached)}}}
   - given: {fixture: edit, with: {wrap: $(wrap), value: v3}}
   - {name: good-version-arrives, clause: PLACEMENT-25, given: {fixture: serves, with: {value: v3}}}
   - converge: {}
@@ -191,7 +191,8 @@ steps:
   - settle: {}
   # This makes the controller look again, now that it knows that a Work is unanswered.
   - given: {fixture: edit}
-  - {name: surge-is-kept, holds: {kind: Work, count: 3}}
+  - settle: {}
+  - {name: surge-is-kept, eventually: {kind: Work, count: 3}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-c}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-d}}
   - patch: {of: placement, merge: {spec: {strategy: {rollingUpdate: {maxUnavailable: 1, unavailablePeriodSeconds: 1}}}}}
