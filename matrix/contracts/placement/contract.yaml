@@ -11,8 +11,8 @@ kinds:
   - {apiVersion: *api, kind: ResourcePlacement, resource: resourceplacements, namespaced: true, heartbeats: [message]}
   - {apiVersion: *api, kind: ClusterResourceOverride, resource: clusterresourceoverrides}
   - {apiVersion: *api, kind: ResourceOverride, resource: resourceoverrides, namespaced: true}
-  - {apiVersion: *api, kind: ClusterResourceBinding, resource: clusterresourcebindings, optional: true}
-  - {apiVersion: *api, kind: ResourceBinding, resource: resourcebindings, namespaced: true, optional: true}
+  - {apiVersion: *api, kind: ClusterResourceBinding, resource: clusterresourcebindings, optional: true, heartbeats: &retries [lastTransitionTime]}
+  - {apiVersion: *api, kind: ResourceBinding, resource: resourcebindings, namespaced: true, optional: true, heartbeats: *retries}
   - {apiVersion: *api, kind: ClusterSchedulingPolicySnapshot, resource: clusterschedulingpolicysnapshots, heartbeats: [targetClusters]}
   - {apiVersion: *api, kind: SchedulingPolicySnapshot, resource: schedulingpolicysnapshots, namespaced: true, heartbeats: [targetClusters]}
   - {apiVersion: *api, kind: ClusterResourceSnapshot, resource: clusterresourcesnapshots}
