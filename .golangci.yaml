@@ -81,6 +81,11 @@ linters:
             - *match
             - &contract github.com/fleetproof/fleetproof/framework/internal/contract
             - &record github.com/fleetproof/fleetproof/framework/internal/record
+        endstate:
+          list-mode: lax
+          files: ["**/framework/internal/endstate/**", "!$test"]
+          deny: *inner
+          allow: [*match, *record]
         judge:
           list-mode: lax
           files: ["**/framework/internal/judge/**", "!$test"]
@@ -88,6 +93,7 @@ linters:
           allow:
             - *match
             - &check github.com/fleetproof/fleetproof/framework/internal/check
+            - &endstate github.com/fleetproof/fleetproof/framework/internal/endstate
             - *contract
             - *record
         scrub:
@@ -188,13 +194,14 @@ linters:
             - *settle
             - *debug
             - *check
+            - *endstate
         teardown:
           list-mode: lax
           files: ["**/framework/internal/teardown/**", "!$test"]
           deny: *inner
           allow: [*match, *actor, *testbed, *plan, *contract, *record, *tap, *recorder, *settle]
         pure-judge:
-          files: ["**/framework/internal/judge/**", "**/framework/internal/check/**", "**/framework/internal/match/**", "**/framework/history/**", "!$test"]
+          files: ["**/framework/internal/judge/**", "**/framework/internal/check/**", "**/framework/internal/endstate/**", "**/framework/internal/match/**", "**/framework/history/**", "!$test"]
           deny:
             - {pkg: context, desc: &pure the judge reads only its record}
             - {pkg: os, desc: *pure}
@@ -216,7 +223,7 @@ linters:
   exclusions:
     rules:
       # Tests read and run files that they have just written.
-      - {path-except: 'framework/(history|internal/(judge|check|record|match))/|suites/(claim|work|annotation|fulfilment|namespace)/', linters: [forbidigo], text: the judge reads no clock}
+      - {path-except: 'framework/(history|internal/(judge|check|endstate|record|match))/|suites/(claim|work|annotation|fulfilment|namespace)/', linters: [forbidigo], text: the judge reads no clock}
       - {path: _test\.go, linters: [gosec], text: "G(204|306|702)"}
 formatters:
   enable: [gofmt]

@@ -71,6 +71,8 @@ type Kind struct {
 	Namespaced bool   `yaml:"namespaced"`
 	// Heartbeats are names of fields whose change alone is not activity.
 	Heartbeats []string `yaml:"heartbeats"`
+	// Varies are dotted paths of fields that a fault may rightly change, and that a role's sameEnd therefore ignores.
+	Varies []string `yaml:"varies"`
 	// Clusters are those that have the kind. Empty means the hub, and the first is where a step looks by default.
 	Clusters []string `yaml:"clusters"`
 	// Optional is true for a kind that a subject's CRDs may lack. The cells that use it are then unsupported.
@@ -133,6 +135,10 @@ type Role struct {
 	WritesNothingElse bool `yaml:"writesNothingElse"`
 	// StaysUp is the clause that an exit or a panic breaks. Without one, those make the cell an error.
 	StaysUp string `yaml:"staysUp"`
+	// Rests is the clause that writing in a loop breaks. Without one, that makes the cell an error.
+	Rests string `yaml:"rests"`
+	// SameEnd is the clause that is broken if a fault of the sweep changes how a cell ends, or what the subject makes and deletes in it.
+	SameEnd string `yaml:"sameEnd"`
 	// Command is true for a role whose program a step runs to its end, such as a kubectl plugin.
 	Command bool `yaml:"command"`
 	// Fake plays the role in the cells that list it under fakes.
@@ -186,6 +192,11 @@ func (c *Contract) validate() error {
 		for _, id := range []string{role.Ownership, role.StaysUp} {
 			if id != "" && c.Clause(id).Role != role.Name {
 				faults = append(faults, at.Errorf("ownership and staysUp must each name a clause of role %s", role.Name))
+			}
+		}
+		for _, id := range []string{role.Rests, role.SameEnd} {
+			if id != "" && c.Clause(id).Role != role.Name {
+				faults = append(faults, at.Errorf("rests and sameEnd must each name a clause of role %s", role.Name))
 			}
 		}
 	}

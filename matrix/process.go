@@ -19,6 +19,8 @@ type Process struct {
 
 	Command []string          `yaml:"command"`
 	Env     map[string]string `yaml:"env"`
+	// CleanEnv gives the program an empty home folder, and of fleetproof's environment only PATH.
+	CleanEnv bool `yaml:"cleanEnv"`
 	// Readiness is a URL that answers 200 once the program is ready.
 	Readiness string `yaml:"readiness"`
 	// Metrics is a URL with controller-runtime's work queue metrics. It makes settling quicker.
@@ -129,6 +131,7 @@ func (p *Process) check(at func(key string) Position) error {
 	namespace, account, _ := strings.Cut(p.ServiceAccount, "/")
 	require(deployed != (len(p.Command) > 0), "command", `a process needs either "command" or "manifests"`)
 	require(!deployed || !local, "manifests", "env, readiness, metrics, builtIn, serviceAccount, rbac and webhooks go with command, not with manifests")
+	require(!deployed || !p.CleanEnv, "cleanEnv", "cleanEnv goes with command, not with manifests")
 	require(!deployed || p.FieldManager != "", "manifests", `a deployed process needs "fieldManager", the name that it writes under in managedFields`)
 	require(deployed || (len(p.Images) == 0 && (p.FieldManager == "" || p.BuiltIn)), "command", "images and fieldManager go with manifests, not with command; fieldManager also goes with builtIn")
 	require(p.ServiceAccount == "" || (namespace != "" && account != ""), "serviceAccount", "serviceAccount is NAMESPACE/NAME")

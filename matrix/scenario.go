@@ -53,6 +53,8 @@ type scenarioText struct {
 	Fakes  yaml.Node `yaml:"fakes"`
 	Breaks []string  `yaml:"breaks"`
 	Paced  bool      `yaml:"paced"`
+	// SweepFrom names the first step in which the sweep puts faults. The steps before it only set the stage.
+	SweepFrom string `yaml:"sweepFrom"`
 	// Measures names the latencies to report. Such a scenario runs only on request, and ends without waiting for rest.
 	Measures []string    `yaml:"measures"`
 	Steps    []yaml.Node `yaml:"steps,required"`

@@ -29,6 +29,8 @@ type Script struct {
 	// Paced lets the subject settle before each step.
 	Paced bool
 	Steps []Step
+	// SweepFrom is the index of the first step in which the sweep puts faults.
+	SweepFrom int
 	// Kinds are those that the steps name.
 	Kinds []string
 	// Members is how many member clusters the steps and the cell's needs call for.

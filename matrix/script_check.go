@@ -39,6 +39,10 @@ func (s *Script) validate() error {
 		s.Members, check.names = max(s.Members, MembersFor(s.Steps[i].Cluster)), append(check.names, s.Steps[i].Name)
 	}
 	check.allFinished()
+	if name := s.cell.scenario.text.SweepFrom; name != "" {
+		check.at, s.SweepFrom = s.cell.scenario.source.at("sweepFrom"), max(slices.Index(check.names, name), 0)
+		check.known("step", name, check.names)
+	}
 	if !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Checks() && step.Await == "" }) {
 		check.at = s.cell.scenario.source.at("steps")
 		check.require(false, "no step checks anything: add eventually, holds, never, converge or expect")

@@ -89,6 +89,9 @@ func (c *scriptCheck) noWrites(n *NoWrites) {
 	} else if c.current.Cluster != "" {
 		c.errors = append(c.errors, c.at.checkCluster(c.current.Cluster))
 	}
+	if n.Verb != "" {
+		c.known("verb", n.Verb, []string{"create", "update", "delete"})
+	}
 	if n.Since != "" {
 		c.known("earlier step", n.Since, c.names)
 	}

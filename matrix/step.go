@@ -147,6 +147,8 @@ type NoWrites struct {
 	Target Target `yaml:",inline"`
 	// Since is the name of an earlier step. It defaults to the previous one.
 	Since string `yaml:"since"`
+	// Verb is create, update or delete. Empty means any write.
+	Verb string `yaml:"verb"`
 }
 
 // Run starts a command through the tap, and waits for its end.

@@ -34,7 +34,7 @@ func run() int {
 		PersistentPreRunE: refuseEmptyFlags,
 	}
 	root.AddCommand(verifyCommand(), exploreCommand(), mutateCommand(), listCommand(), lintCommand(), reportCommand(), fakeCommand(),
-		initCommand(), upCommand(), downCommand(), versionCommand())
+		initCommand(), draftCommand(), upCommand(), downCommand(), versionCommand())
 	ctx, stop := process.Interruptible(context.Background())
 	defer stop()
 	err := root.ExecuteContext(ctx)

@@ -45,7 +45,11 @@ func (s *Set) runLocally(ctx context.Context, p *program) (handle, error) {
 		}
 		// These would lead a client to the cluster that CI runs in.
 		inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "KUBERNETES_SERVICE_") })
-		return process.Command{Arguments: p.Command, Dir: s.current.Plan.Subject.Dir, Env: slices.Concat(inherited, own), EndsDaemons: true}, nil
+		if p.spec.CleanEnv {
+			home := filepath.Join(scratch, "home")
+			inherited, err = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home}, os.Mkdir(home, 0o700)
+		}
+		return process.Command{Arguments: p.Command, Dir: s.current.Plan.Subject.Dir, Env: slices.Concat(inherited, own), EndsDaemons: true}, err
 	})
 	if err != nil {
 		return handle{}, err

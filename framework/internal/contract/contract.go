@@ -93,6 +93,9 @@ type Command func(context.Context, fakes.Fake) error
 const (
 	OwnFields = "own-fields"
 	StaysUp   = "stays-up"
+	// ComesToRest and SameEnd are judged only for a role that gives them a clause.
+	ComesToRest = "comes-to-rest"
+	SameEnd     = "same-end"
 	// Converges is the check that a step converge fails.
 	Converges = "converges"
 )
@@ -100,14 +103,15 @@ const (
 // DescribeInvariants returns those that are judged in every cell. Like the other functions
 // here it is no method, because package framework would publish that with the type.
 func DescribeInvariants(c *Contract) []reports.Invariant {
-	all := []reports.Invariant{{Name: OwnFields}, {Name: StaysUp}}
+	all := []reports.Invariant{{Name: OwnFields}, {Name: StaysUp}, {Name: ComesToRest}, {Name: SameEnd}}
 	for _, role := range c.Roles {
-		for i, clause := range []string{role.Ownership, role.StaysUp} {
+		for i, clause := range []string{role.Ownership, role.StaysUp, role.Rests, role.SameEnd} {
 			if clause != "" {
 				all[i].Clauses = append(all[i].Clauses, clause)
 			}
 		}
 	}
+	all = append(all[:2], slices.DeleteFunc(all[2:], func(invariant reports.Invariant) bool { return invariant.Clauses == nil })...)
 	for _, rule := range c.Contract.Invariants {
 		all = append(all, reports.Invariant{Name: rule.Name, Clauses: []string{rule.Clause}})
 	}

@@ -49,6 +49,11 @@ func CheckFields(c *Contract, schemas Schemas) error {
 			}
 		}
 	}
+	for i, kind := range c.Kinds {
+		for _, path := range kind.Varies {
+			report(match.Writable(path, schemas(kind.Kind)), "kinds", strconv.Itoa(i), "varies")
+		}
+	}
 	for key, rules := range map[string][]matrix.Invariant{"invariants": c.Contract.Invariants, "convergence": c.ConvergenceRules} {
 		for i, rule := range rules {
 			variables := map[string]string{"object": rule.Kind, "oldObject": rule.Kind}

@@ -26,13 +26,17 @@ func (j *judgement) invariants() {
 		if coverage.Exercised {
 			j.exercised(j.clausesOf(invariant)...)
 		}
-		if coverage.Writes > 0 {
-			if j.result.Judged == nil {
-				j.result.Judged = map[string]int{}
-			}
-			j.result.Judged[invariant.Name] = coverage.Writes
-		}
+		j.judged(invariant.Name, coverage.Writes)
 	}
+}
+
+func (j *judgement) judged(invariant string, writes int) {
+	if writes == 0 {
+		return
+	} else if j.result.Judged == nil {
+		j.result.Judged = map[string]int{}
+	}
+	j.result.Judged[invariant] = writes
 }
 
 func (j *judgement) clausesOf(invariant check.Invariant) []string {

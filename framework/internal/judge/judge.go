@@ -29,6 +29,10 @@ type Spec struct {
 	Gaps []matrix.Gap
 	// Swept is true for a cell that the fault sweep derived from another.
 	Swept bool
+	// Comparison is what the end of such a cell is held to.
+	Comparison Comparison
+	// Settle is how long the subject may stay busy.
+	Settle time.Duration
 	// Schemas gives the keys of lists.
 	Schemas contract.Schemas
 	// ReactsWithin is the subject's, and Silence the longest after which it has been seen to act in other cells.
@@ -51,6 +55,8 @@ type Judgement struct {
 	LateWrite time.Duration
 	// NeedsControllers is true if a step waited for a deletion that only a control plane would finish. The outcome is then error.
 	NeedsControllers bool
+	// DifferedOnce is true if only one run of a swept cell has ended differently from its calm runs. The outcome is then error.
+	DifferedOnce bool
 }
 
 // Cell judges a recorded cell.
@@ -60,6 +66,8 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	j.history = j.record.History()
 	finished := j.steps()
 	j.invariants()
+	j.comesToRest()
+	differedOnce := j.sameEnd(finished)
 	j.unexplainedWrites()
 	j.writesUnderAnotherName()
 	if finished {
@@ -82,7 +90,7 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
 		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
-	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, LateWrite: late, NeedsControllers: j.needsControllers})
+	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, LateWrite: late, NeedsControllers: j.needsControllers, DifferedOnce: differedOnce})
 }
 
 // judgement is the work on one record.

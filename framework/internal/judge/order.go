@@ -72,6 +72,7 @@ func (j *judgement) noWrites(step record.Step, until *record.Mark) *reports.Fail
 			from, since = startOfQuiet(earlier), earlier.Name
 		}
 	}
+	forbidden := map[string]string{"": "write to", "create": "creation of", "update": "update of", "delete": "deletion of"}[step.NoWrites.Verb]
 	target, uid := check.Resolve(j.Contract.Contract, step.NoWrites.Target, step.Saved)
 	for n, cluster := range j.record.Clusters {
 		for _, version := range cluster.AllVersions() {
@@ -81,10 +82,10 @@ func (j *judgement) noWrites(step record.Step, until *record.Mark) *reports.Fail
 			within := version.Revision > from[n] && (until == nil || version.Revision <= until.Revisions[n]) && cmp.Or(step.Cluster, cluster.Place) == cluster.Place
 			// Events count only for a step that names them.
 			counts := !version.Heartbeat && (target.Kind != "" || !j.Contract.Kind(version.Kind).Implicit)
-			if named && within && counts && j.isSubject(version.Author) {
+			if named && within && counts && cmp.Or(step.NoWrites.Verb, record.VerbOf(version)) == record.VerbOf(version) && j.isSubject(version.Author) {
 				action, detail := record.DescribeChange(version)
 				j.causes = append(j.causes, check.Cause{Cluster: n, Revision: version.Revision})
-				return check.StepFailure(step.Step, fmt.Sprintf("no write to %s since %s", cmp.Or(strings.TrimSpace(target.Kind+" "+target.Name), "any object"), since),
+				return check.StepFailure(step.Step, fmt.Sprintf("no %s %s since %s", forbidden, cmp.Or(strings.TrimSpace(target.Kind+" "+target.Name), "any object"), since),
 					strings.TrimSpace(fmt.Sprintf("%s %s %s %s", version.Author, action, version.Name(), detail)))
 			}
 		}

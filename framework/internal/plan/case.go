@@ -42,6 +42,11 @@ type Case struct {
 	Collected []string
 	// Swept is true for a case that the fault sweep derived from another.
 	Swept bool
+	// Origin is that other case, and SameEnd the clause that requires this one to end as that does, if any.
+	Origin  *Case
+	SameEnd string
+	// IsCalm is true for a run that only shows how a case ends. It is in no report.
+	IsCalm bool
 	// Mutant is set for a case in which the subject has one.
 	Mutant *matrix.Mutant
 
@@ -228,6 +233,9 @@ func (c *Case) ProcessKey(process *matrix.Process) string {
 	text, key := subject.TextOf(process), fmt.Sprint(process.Name, c.HomesOf(process))
 	if mutant := c.MutantOf(process); mutant != nil {
 		// Teardown lifts the mutant, so no two cases share its process.
+		key += " " + c.ID
+	} else if c.IsCalm {
+		// What a process makes up as it starts has to be seen to vary, since a crash changes it.
 		key += " " + c.ID
 	} else if process.Metrics != "" && c.Script != nil && slices.ContainsFunc(c.Script.Steps, matrix.Step.ReadsMetric) {
 		// What a process counted in an earlier cell could pass or fail this one.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/manifest"
+	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/scrub"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
 	"github.com/fleetproof/fleetproof/internal/suggest"
@@ -37,6 +38,8 @@ type Plan struct {
 	Quota    ClusterQuota
 	Timing   Timing
 	Observed Observed
+	// Recorded, if set, is given each cell's record, with the actors' logs, and its result. Workers may call it at once.
+	Recorded func(*Case, *record.Cell, reports.Result)
 
 	described reports.Subject
 	defaults  matrix.Settings

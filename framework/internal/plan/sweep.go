@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -59,7 +60,11 @@ func readsEvents(e *matrix.Expectation) bool {
 
 func (c *Case) faultsFor(process string, cell *record.Cell, cluster int) (names []string) {
 	var writes int
+	from := c.Script.SweepFrom
 	for _, request := range cell.Clusters[cluster].Requests {
+		if from > 0 && request.Started.Before(cell.Steps[from].Began.At) {
+			continue
+		}
 		if request.Actor == process && request.Kind != "" && request.Writes() && !request.DryRun && !c.Contract.Kind(request.Kind).Implicit {
 			writes++
 			names = append(names, fmt.Sprintf("crash-%d", writes), fmt.Sprintf("lose-%d", writes))
@@ -70,7 +75,7 @@ func (c *Case) faultsFor(process string, cell *record.Cell, cluster int) (names 
 	}
 	for i, step := range cell.Steps {
 		for _, kind := range c.Contract.Kinds {
-			if step.Acts() && slices.Contains(cell.Clusters[cluster].Watched[process], kind.Kind) && changedAfter(cell, cluster, i, kind.Kind) {
+			if i >= from && step.Acts() && slices.Contains(cell.Clusters[cluster].Watched[process], kind.Kind) && changedAfter(cell, cluster, i, kind.Kind) {
 				names = append(names, fmt.Sprintf("hold-%d-%s", i+1, kind.Kind))
 			}
 		}
@@ -105,7 +110,7 @@ func (c *Case) under(name string) (*Case, error) {
 	switch steps := script.Steps; {
 	case parts[1] != "":
 		fault.Do, fault.Nth = map[string]matrix.Effect{"crash": matrix.Crash, "lose": matrix.LoseResponse, "conflict": matrix.Conflict, "error": matrix.ServerError}[parts[1]], number
-		script.Steps = slices.Concat([]matrix.Step{inject}, steps)
+		script.Steps = slices.Concat(steps[:script.SweepFrom], []matrix.Step{inject}, steps[script.SweepFrom:])
 	case number > len(steps) || !steps[number-1].Acts() || c.Contract.Kind(parts[4]).Kind == "":
 		return nil, fmt.Errorf("%q needs a step of %s that acts, and one of the contract's kinds", name, c.ID)
 	default:
@@ -115,6 +120,17 @@ func (c *Case) under(name string) (*Case, error) {
 	}
 	derived := *c
 	derived.ID, derived.Script, derived.Swept = c.ID+sweepSeparator+name, &script, true
-	derived.Labels = append(slices.Clip(c.Labels), sweepLabel)
+	derived.Labels, derived.Origin = append(slices.Clip(c.Labels), sweepLabel), c
+	// The fault is on a process, whichever of its roles the id names.
+	for _, role := range append([]string{fault.Role}, c.Player(fault.Role).Roles...) {
+		derived.SameEnd = cmp.Or(derived.SameEnd, c.Contract.Role(role).SameEnd)
+	}
 	return &derived, nil
+}
+
+// Calm returns the nth of the runs that show how the case ends without a fault.
+func (c *Case) Calm(n int) *Case {
+	calm := *c
+	calm.ID, calm.IsCalm = fmt.Sprintf("%s%scalm-%d", c.ID, sweepSeparator, n), true
+	return &calm
 }

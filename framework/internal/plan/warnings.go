@@ -30,7 +30,7 @@ func Warnings(definition *contract.Contract) []string {
 		}
 	}
 	for _, role := range definition.Roles {
-		checked[role.Ownership], checked[role.StaysUp] = true, true
+		checked[role.Ownership], checked[role.StaysUp], checked[role.Rests], checked[role.SameEnd] = true, true, true, true
 	}
 	for _, rule := range slices.Concat(definition.Contract.Invariants, definition.ConvergenceRules) {
 		checked[rule.Clause] = true

@@ -39,6 +39,16 @@ func StateOf(kind string, versions []history.Version) []matrix.Object {
 	return objects
 }
 
+// VerbOf returns the verb of the request that made a version. Taking the last finalizer off is an update.
+func VerbOf(version history.Version) string {
+	if version.Change == history.Created {
+		return VerbCreate
+	} else if version.Deletes() {
+		return VerbDelete
+	}
+	return VerbUpdate
+}
+
 // DescribeChange says in a few words what a version did.
 func DescribeChange(version history.Version) (action, detail string) {
 	if version.Deletes() {

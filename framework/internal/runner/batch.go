@@ -13,6 +13,7 @@ import (
 	"github.com/fleetproof/fleetproof/clusters"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/debug"
+	"github.com/fleetproof/fleetproof/framework/internal/endstate"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/settle"
@@ -117,6 +118,10 @@ func (b *batch) start(ctx context.Context) error {
 	b.detector.Restart()
 	for _, c := range b.cells {
 		c.run = steps.New(c.Case, shared)
+		// Before a difference counts, a subject that retries on a timer gets as long as it may stay busy.
+		if c.run.Calm, c.run.CalmPatience = c.comparison.Calm, subject.Budgets.Patience; len(c.differed) > 0 {
+			c.run.CalmPatience = max(subject.Budgets.Patience, subject.Budgets.Settle)
+		}
 	}
 	if err != nil || log == nil {
 		return err
@@ -159,6 +164,9 @@ func (b *batch) judge(ctx context.Context) error {
 			c.record = nil
 			return err
 		}
+		if c.result.DifferedOnce {
+			c.differed = append(slices.Clip(c.differed), endstate.Of(recorded, c.Processes))
+		}
 		// What a mutant does to the subject says nothing about its speed.
 		if c.Mutant != nil {
 			c.result.Silences = nil
@@ -167,7 +175,7 @@ func (b *batch) judge(ctx context.Context) error {
 		for _, role := range run.Timing.Learn(c.result.Result) {
 			say(run, "The %s of %s acted after %.2fs of silence, so rest now takes longer, and cells that had less run again.", role, c.Contract.Name, c.result.Silences[role])
 		}
-		if c.needsEvidence() {
+		if c.needsEvidence() || run.Recorded != nil {
 			recorded.Logs = logs()
 		}
 		if err := c.publish(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/endstate"
 	"github.com/fleetproof/fleetproof/framework/internal/evidence"
 	"github.com/fleetproof/fleetproof/framework/internal/judge"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
@@ -25,7 +26,9 @@ type cell struct {
 	// record is nil until the steps have been judged.
 	record *record.Cell
 	spec   judge.Spec
-	result judge.Judgement
+	// comparison is what the end of a swept cell is held to.
+	comparison judge.Comparison
+	result     judge.Judgement
 	// published is the result as it was saved: scrubbed, and with its timeline.
 	published reports.Result
 	// missed keeps faultMissed once the record has been let go.
@@ -44,6 +47,8 @@ type attempt struct {
 	silences  map[string]float64
 	// controllers is true if one of them waited for a deletion that only a control plane would finish.
 	controllers bool
+	// differed holds the ends of those that left in doubt whether the cell ends as its calm runs do.
+	differed []endstate.End
 }
 
 // maxReruns bounds how often a subject that gets ever slower is given another chance.
@@ -51,11 +56,11 @@ const maxReruns = 3
 
 // needsRerun reports whether the cell could not tell, or was judged on too short a rest, and another run would do better.
 func (c *cell) needsRerun() bool {
-	return c.earlier < maxReruns && (c.result.LateWrite > 0 || (c.result.NeedsControllers && !c.controllers && c.result.Outcome == reports.Error) || c.Plan.Timing.TooShort(c.Case, c.published))
+	return c.earlier < maxReruns && (c.result.LateWrite > 0 || c.result.DifferedOnce || (c.result.NeedsControllers && !c.controllers && c.result.Outcome == reports.Error) || c.Plan.Timing.TooShort(c.Case, c.published))
 }
 
 func (c *cell) again() *cell {
-	return &cell{Case: c.Case, attempt: attempt{c.earlier + 1, max(c.lateWrite, c.result.LateWrite), c.published.Silences, c.controllers || c.result.NeedsControllers}}
+	return &cell{Case: c.Case, attempt: attempt{c.earlier + 1, max(c.lateWrite, c.result.LateWrite), c.published.Silences, c.controllers || c.result.NeedsControllers, c.differed}}
 }
 
 // judgingTime bounds the judging of one cell.
@@ -72,6 +77,7 @@ func (c *cell) judge(ctx context.Context, schemas contract.Schemas) error {
 		Contract: c.Contract, Cell: c.Cell, Script: c.Script, Processes: c.Processes, OwnCRDs: c.Plan.IsReal(matrix.SchemaRole),
 		Gaps: c.Plan.Subject.KnownGaps, Swept: c.Swept, Blank: c.NotRun(), Schemas: schemas,
 		ReactsWithin: c.Plan.Subject.ReactsWithin, Silence: c.Plan.Timing.Silence(c.Case), Probed: c.lateWrite > 0,
+		Comparison: c.comparison, Settle: c.Plan.Subject.Budgets.Settle,
 	}
 	// What an earlier run saw is still true of the subject.
 	c.spec.Blank.Silences = maps.Clone(c.silences)
@@ -109,7 +115,7 @@ func (c *cell) publish() error {
 	if c.published = c.result.Result; shown != nil || c.result.Message != "" {
 		c.published, files = evidence.Publish(c.result.Result, c.result.Causes, shown, c.Contract.Kinds, c.Plan.Scrubber)
 	}
-	if c.Plan.Out == "" || c.faultMissed() {
+	if c.Plan.Out == "" || c.IsCalm || c.faultMissed() {
 		return nil
 	}
 	if len(files) > 0 {

@@ -46,8 +46,11 @@ func Start(ctx context.Context, p *plan.Plan, workers int, progress func(reports
 	}
 	pool.changed = sync.NewCond(&pool.mu)
 	context.AfterFunc(ctx, func() { pool.update(func() {}) })
+	calm := &sync.Map{}
 	for range max(workers, 1) {
-		pool.workers.Go(func() { pool.work(ctx, NewWorker(p)) })
+		worker := NewWorker(p)
+		worker.calm = calm
+		pool.workers.Go(func() { pool.work(ctx, worker) })
 	}
 	return pool
 }

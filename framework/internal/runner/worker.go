@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,12 +29,14 @@ type Worker struct {
 	actors *actor.Set
 	// failed is true once a cell has gone wrong, which makes the clusters' logs worth keeping.
 	failed bool
+	// calm holds a *calm for each case whose swept cases have needed one.
+	calm *sync.Map
 }
 
 // NewWorker returns a worker on the plan's backend that has started nothing yet. Close it when done.
 func NewWorker(p *plan.Plan) *Worker {
 	bed := testbed.New(p.Backend, p.Topology)
-	return &Worker{plan: p, bed: bed, actors: actor.New(bed)}
+	return &Worker{plan: p, bed: bed, actors: actor.New(bed), calm: &sync.Map{}}
 }
 
 // Close stops the subject, and deletes the clusters or takes off them what the run added.
@@ -51,15 +54,7 @@ func (w *Worker) Close() error {
 // Run runs one case, again if its rest proves too short, and saves its result if the plan has an output folder.
 // An error means that no further case can be trusted on this worker.
 func (w *Worker) Run(ctx context.Context, c *plan.Case) (reports.Result, error) {
-	last := &cell{Case: c}
-	err := w.run(ctx, []*cell{last})
-	for err == nil && ctx.Err() == nil && last.needsRerun() {
-		next := last.again()
-		if err = w.run(ctx, []*cell{next}); next.record == nil {
-			break
-		}
-		last = next
-	}
+	last, err := w.runUntilJudged(ctx, &cell{Case: c})
 	report := reports.Report{Results: []reports.Result{last.published, {Contract: c.Contract.Name, Silences: map[string]float64{}}}}
 	for _, role := range last.published.Roles {
 		report.Results[1].Silences[role] = c.Plan.Timing.Silence(c).Round(time.Millisecond).Seconds()
@@ -68,11 +63,25 @@ func (w *Worker) Run(ctx context.Context, c *plan.Case) (reports.Result, error) 
 	return report.Results[0], err
 }
 
-// run runs cells that can share a batch.
+// runUntilJudged runs a cell for as long as another run would do better, and returns the last.
+func (w *Worker) runUntilJudged(ctx context.Context, last *cell) (*cell, error) {
+	err := w.run(ctx, []*cell{last})
+	for err == nil && ctx.Err() == nil && last.needsRerun() {
+		next := last.again()
+		if err = w.run(ctx, []*cell{next}); next.record == nil {
+			break
+		}
+		last = next
+	}
+	return last, err
+}
+
+// run runs cells that can share a batch. A swept one is always alone.
 func (w *Worker) run(ctx context.Context, cells []*cell) (fatal error) {
+	fatal = w.compareWithCalm(ctx, cells[0])
 	b := &batch{Worker: w, first: cells[0].Case}
 	defer b.showProgress()()
-	if b.first.Unsupported == "" {
+	if b.first.Unsupported == "" && fatal == nil {
 		b.doing("starting its clusters")
 		fatal = w.bed.Grow(ctx, b.first)
 	}
@@ -103,7 +112,9 @@ func (w *Worker) run(ctx context.Context, cells []*cell) (fatal error) {
 			c.result.Outcome, c.result.Message = reports.Error, fatal.Error()
 		}
 		w.failed = w.failed || c.result.Outcome == reports.Failed || c.result.Outcome == reports.Error
-		unsaved = cmp.Or(unsaved, c.publish())
+		if unsaved = cmp.Or(unsaved, c.publish()); c.Plan.Recorded != nil && c.record != nil {
+			c.Plan.Recorded(c.Case, c.record, c.published)
+		}
 	}
 	return errors.Join(fatal, unsaved)
 }

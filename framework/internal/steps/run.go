@@ -13,6 +13,7 @@ import (
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/actor"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/endstate"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 	"github.com/fleetproof/fleetproof/framework/internal/recorder"
@@ -36,6 +37,9 @@ type Batch struct {
 type Run struct {
 	*plan.Case
 	Batch
+	// Calm is set for a swept case that has to end as its calm runs do. It gets CalmPatience at rest to get there.
+	Calm         *endstate.Calm
+	CalmPatience time.Duration
 	// cursors holds the hub's and then each member's.
 	cursors []*clusterCursor
 	faults  []injectedFault
@@ -117,6 +121,9 @@ func (r *Run) play(ctx context.Context) error {
 	}
 	r.liftLasting()
 	if err := r.linger(ctx); err != nil {
+		return err
+	}
+	if err := r.awaitCalmEnd(ctx); err != nil {
 		return err
 	}
 	r.cell.End = r.mark()
