@@ -60,8 +60,10 @@ func Run(ctx context.Context, options Options) (result Result, err error) {
 		return result, err
 	}
 	s := &session{draft: d, load: options.Load, scratch: scratch, progress: cmp.Or(options.Progress, io.Discard)}
-	err = s.study(ctx)
-	if err == nil {
+	if err = s.study(ctx); err != nil && s.scrub != nil {
+		// It may quote the operator's log.
+		err = errors.New(s.scrub(err.Error()))
+	} else if err == nil {
 		result.Clauses, err = s.clauses()
 	}
 	if err = errors.Join(err, s.close()); err != nil {

@@ -1,8 +1,11 @@
 package draft
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,13 +83,23 @@ func (p probe) after(name string) []live {
 	})
 }
 
-func (p probe) refusedStep() string {
+// refusal returns an error if the API server turned down a sample, or an object that the operator made of one. A draft would then test little.
+func (p probe) refusal() error {
 	for _, step := range p.Steps {
-		if step.Answer != nil && (step.Answer.Error != "" || len(step.Answer.Dropped) > 0) && step.Name != stepDelete {
-			return strings.TrimPrefix(p.result.Message, fmt.Sprintf("%s (%s): ", step.Name, step.Position))
+		if step.Answer != nil && step.Ended == nil && step.Name != stepDelete {
+			return errors.New("the API server did not take a sample: " + strings.TrimPrefix(p.result.Message, fmt.Sprintf("%s (%s): ", step.Name, step.Position)))
 		}
 	}
-	return ""
+	for _, request := range p.hub().Requests {
+		made := func(other record.Request) bool {
+			return other.Applied() && other.Resource == request.Resource && other.Name == request.Name
+		}
+		if request.Actor == role && request.Status == http.StatusUnprocessableEntity && !request.DryRun && !slices.ContainsFunc(p.hub().Requests, made) {
+			return fmt.Errorf("the API server finds what the operator makes of the sample invalid: %s. No webhook runs here, so the sample has to give any default that one would set",
+				cmp.Or(request.Refusal, request.Resource.Resource+" "+request.Name))
+		}
+	}
+	return nil
 }
 
 func (p probe) isRestless() bool { return p.Error != "" && !p.SubjectEnded }

@@ -26,6 +26,8 @@ type session struct {
 	scratch  string
 	versions int
 	worker   *runner.Worker
+	// scrub takes out the secrets that the last run has met.
+	scrub func(string) string
 }
 
 func (s *session) say(format string, arguments ...any) {
@@ -48,6 +50,8 @@ func (s *session) plan(probing bool) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Its messages would name cells and files that the user never sees.
+	options.Progress = nil
 	return plan.New(options)
 }
 
@@ -58,10 +62,8 @@ func (s *session) run(ctx context.Context, c *plan.Case) (result reports.Result,
 	}
 	c.Plan.Recorded = func(_ *plan.Case, cell *record.Cell, _ reports.Result) { recorded = cell }
 	result, err = s.worker.Run(ctx, c)
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
-		err = errors.New(c.Plan.Scrub(err.Error()))
-	}
-	return result, recorded, err
+	s.scrub = c.Plan.Scrub
+	return result, recorded, cmp.Or(context.Cause(ctx), err)
 }
 
 // probe runs a scenario of templates/probes.yaml on a newly started operator.

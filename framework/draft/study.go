@@ -18,6 +18,8 @@ const (
 	maxProbes = 8
 	// leastRest is the reactsWithin of the first probe.
 	leastRest = 250 * time.Millisecond
+	// noLag is the cell of the scenario successor in which no watch is held.
+	noLag = "nothing"
 )
 
 // study fills in the draft.
@@ -59,8 +61,8 @@ func (s *session) probeUntilAlike(ctx context.Context, unlistable []schema.Group
 		p, err := s.probe(ctx, "life")
 		if err != nil {
 			return nil, err
-		} else if refused := p.refusedStep(); refused != "" {
-			return nil, fmt.Errorf("the API server refused a sample: %s", refused)
+		} else if err := p.refusal(); err != nil {
+			return nil, err
 		}
 		changed := s.adapt(p, unlistable)
 		switch hasFakes := s.NoFakes == "" && p.wasFaked(); {
@@ -84,21 +86,31 @@ func (s *session) probeUntilAlike(ctx context.Context, unlistable []schema.Group
 
 // tryConventions runs the cells that an operator may rightly fail, and leaves out those that this one does.
 func (s *session) tryConventions(ctx context.Context) error {
+	s.say("Trying which conventions it keeps.")
+	// If a deletion waits for no cache at all, there is no need to try each.
+	var waits bool
+	if len(s.Lags) > 0 && s.Has(partSuccessor) {
+		all, err := s.probe(ctx, "lagging")
+		if err != nil {
+			return err
+		}
+		waits = all.result.Outcome != reports.Passed
+	}
 	p, err := s.plan(false)
 	if err != nil {
 		return err
 	}
-	s.say("Trying which conventions it keeps.")
 	for _, c := range p.Cases {
 		scenario, axis, _ := strings.Cut(strings.TrimPrefix(c.ID, s.Name+"/"), "/")
-		if !slices.Contains([]string{partRestore, partSuccessor, partPair}, scenario) || s.LeftOut[scenario] != "" {
+		_, value, _ := strings.Cut(axis, "=")
+		tried := scenario == partRestore || scenario == partPair || (scenario == partSuccessor && (waits || value == noLag))
+		if !tried || !s.Has(scenario) {
 			continue
 		}
 		result, _, err := s.run(ctx, c)
 		if err != nil {
 			return err
 		}
-		_, value, _ := strings.Cut(axis, "=")
 		s.noteTrial(scenario, value, result)
 	}
 	if len(s.Children) > 0 && !slices.ContainsFunc(s.Children, func(c *child) bool { return c.Lost == "" }) {
@@ -117,7 +129,7 @@ func (d *draft) noteTrial(scenario, value string, result reports.Result) {
 		return
 	}
 	seen := "in a trial, " + troubleIn(result)
-	if scenario == partPair || (scenario == partSuccessor && value == "nothing") {
+	if scenario == partPair || (scenario == partSuccessor && value == noLag) {
 		d.leaveOut(seen, scenario)
 	}
 	for _, c := range d.Children {

@@ -78,7 +78,7 @@ fixtures:
 <<- range .Owners>>
       - create: {fixture: <<.Fixture>>}
 <<- end>>
-<<- if not .Probing>>
+<<- if or .Built .HasStatus>>
   # A fault that leads to more objects than these breaks END-1.
   built:
     steps:

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=https://raw.githubusercontent.com/fleetproof/fleetproof/main/schemas/scenario.json
 #
-# With --faults, each scenario runs again under each fault from its step sweepFrom on. Where that is the last step, it gets none.
+# With --faults, each scenario runs again under each fault from its step sweepFrom on. If only checks are left there, it gets none.
 apiVersion: fleetproof/v1
 kind: Scenario
 id: <<.Name>>/create

@@ -10,7 +10,7 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: <<.Name>>/life
 title: The samples are created, edited and deleted
-clauses: [DELETE-1]
+clauses: [UP-1]
 <<- template "fakes" .>>
 steps:
   - given: {fixture: create}
@@ -24,5 +24,22 @@ steps:
   - {name: delete, given: {fixture: delete}}
   - {name: gone, given: {fixture: gone}}
   - {name: end, holds: {<<template "any" .>>, after: 1s}}
+<<- if .Lags>>
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: <<.Name>>/lagging
+title: The samples are deleted while the caches of all their children lag
+clauses: [UP-1]
+<<- template "stage" .>>
+<<- range .Lags>><<if ne .Kind (index $.Owners 0).Kind>>
+  - {fault: {role: operator, do: HoldWatch, kind: <<$.Ref .Kind>>}, optional: true}
+<<- end>><<end>>
+  - given: {fixture: delete}
+  - given: {fixture: gone}
+<<- if .Has "leftovers">>
+  - given: {fixture: cleaned-up}
+<<- end>>
+<<- end>>
 
 <<- define "any">>kind: <<.Ref (index .Owners 0).Kind>>, atMost: 1000<<end>>

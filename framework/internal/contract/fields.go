@@ -77,6 +77,10 @@ func CheckMutant(c *Contract, mutant *matrix.Mutant, schemas Schemas) error {
 	}
 	var errs []error
 	i := slices.IndexFunc(c.Mutants, func(other matrix.Mutant) bool { return other.ID() == mutant.ID() })
+	if i < 0 {
+		// It was derived from a write that the API server took.
+		return nil
+	}
 	for _, key := range slices.Sorted(maps.Keys(mutant.Mutations())) {
 		mutation := mutant.Mutations()[key]
 		fixed, expressions, _ := c.MutationParts(mutation) // Loading the contract has reported any fault.

@@ -34,11 +34,15 @@ func (c *Case) sweptFault() *regexp.Regexp {
 
 // Sweep derives cases from the record of one that passed. One that has faults of its own, builds real clusters or measures is left alone.
 // So is one that looks at metrics or events: a crash rightly loses those, and an error rightly adds to them.
+// So is one with no action from its sweepFrom on.
 func (c *Case) Sweep(cell *record.Cell) (cases []*Case) {
 	unsuited := func(step matrix.Step) bool {
 		return step.Fault != nil || step.ReadsMetric() || readsEvents(step.Expectation())
 	}
 	if c.Cell.Needs.NewClusters || c.Mutant != nil || c.IsMeasurement() || slices.ContainsFunc(c.Script.Steps, unsuited) {
+		return nil
+	}
+	if from := c.Script.SweepFrom; from > 0 && !slices.ContainsFunc(c.Script.Steps[from:], func(step matrix.Step) bool { return !step.Waits() }) {
 		return nil
 	}
 	for _, spec := range c.Processes {

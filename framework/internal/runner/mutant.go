@@ -2,6 +2,9 @@ package runner
 
 import "github.com/fleetproof/fleetproof/reports"
 
+// MutantIdle is the message of a cell that passed under a mutant which met nothing.
+const MutantIdle = "the mutant dropped, changed and hid nothing"
+
 // discountMutant keeps a mutant from getting the credit for a failure that it cannot have caused.
 func (c *cell) discountMutant() {
 	switch result := &c.result.Result; {
@@ -11,6 +14,6 @@ func (c *cell) discountMutant() {
 	case result.Outcome == reports.Failed:
 		result.Outcome, result.Message = reports.Error, "the cell failed although its mutant dropped, changed and hid nothing"
 	case result.Outcome == reports.Passed:
-		result.Message = "the mutant dropped, changed and hid nothing"
+		result.Message = MutantIdle
 	}
 }

@@ -117,7 +117,10 @@ func (t *Tap) exchange(r *http.Request, body []byte, request *record.Request, fi
 	defer finish()
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	reply, err := t.send(t.outgoing(ctx, r, body))
+	out := t.outgoing(ctx, r, body)
+	// The tap carries no stream into a Pod. Without this header the API server refuses an exec, and with it the transport fails as in an outage.
+	out.Header.Del("Upgrade")
+	reply, err := t.send(out)
 	request.Status = reply.status
 	// The refusal of a Secret may quote a value that nothing has learnt to scrub.
 	if recorded && reply.status >= http.StatusBadRequest && !isSecret(*request) {
