@@ -102,6 +102,11 @@ func (d *draft) Ref(k *kind) string {
 	return k.Kind
 }
 
+// IsUnfinished is true for a kind whose status waits for workloads that never turn ready.
+func (d *draft) IsUnfinished(k *kind) bool {
+	return d.NoFakes != "" && d.isOwner(k) && slices.Contains(k.Writes, "status")
+}
+
 // Faked lists the kinds that the contract has a fake for.
 func (d *draft) Faked() []*kind {
 	return slices.DeleteFunc(slices.Clone(d.Kinds), func(k *kind) bool { return !k.IsWorkload() || d.NoFakes != "" || d.isOwner(k) })

@@ -115,7 +115,8 @@ func (d *draft) notes() []string {
 	}
 	notes := []string{fmt.Sprintf("It makes %s, and reacts within %s.", cmp.Or(strings.Join(made, ", "), "no object"), d.ReactsWithin)}
 	if d.NoFakes != "" {
-		notes = append(notes, "Left out: the fakes that make its workloads ready, because "+d.NoFakes)
+		notes = append(notes, "Left out: the fakes that make its workloads ready, because "+d.NoFakes,
+			"Left out: END-1 for the status of the samples, because it cannot report success without those.")
 	}
 	for _, part := range slices.Sorted(maps.Keys(d.LeftOut)) {
 		notes = append(notes, fmt.Sprintf("Left out: %s, because %s", partNames[part], d.LeftOut[part]))

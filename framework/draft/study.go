@@ -67,7 +67,7 @@ func (s *session) probeUntilAlike(ctx context.Context, unlistable []schema.Group
 		changed := s.adapt(p, unlistable)
 		switch hasFakes := s.NoFakes == "" && p.wasFaked(); {
 		case hasFakes && p.talks() != "":
-			s.NoFakes, probes = "it then talks to them, and nothing answers here: "+p.talks(), nil
+			s.NoFakes, probes = "it then talks to them, and nothing answers here: "+p.talks()+".", nil
 		case changed && n < maxProbes:
 			probes = nil
 		case hasFakes && p.isRestless():

@@ -11,7 +11,7 @@ needs: {garbageCollection: [hub]}
 # Give a kind "varies: [status.attempts]" for a field that a fault may rightly change.
 kinds:
 <<- range .Kinds>>
-  - {apiVersion: <<text .APIVersion>>, kind: <<.Kind>>, resource: <<text .Resource>><<if .Namespaced>>, namespaced: true<<end>><<with .Heartbeats>>, heartbeats: <<texts .>><<end>>}
+  - {apiVersion: <<text .APIVersion>>, kind: <<.Kind>>, resource: <<text .Resource>><<if .Namespaced>>, namespaced: true<<end>><<with .Heartbeats>>, heartbeats: <<texts .>><<end>><<if $.IsUnfinished .>>, varies: [status]<<end>>}
 <<- end>>
 
 roles:
@@ -29,6 +29,7 @@ roles:
     sameEnd: END-1
 <<- with .NoFakes>>
   # No fake makes the workloads ready, because <<line .>>
+  # It therefore never reports success in place of an earlier error, so the status is under varies above.
 <<- end>>
 <<- with .Faked>>
   # It only reports a status. It runs nothing, and makes no Pod.

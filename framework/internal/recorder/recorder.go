@@ -113,6 +113,10 @@ func (r *Recorder) add(kind matrix.Kind, event watch.EventType, object *unstruct
 			return
 		}
 		progress.Revision = Revision(object)
+		if event == watch.Added && isTheServersOwn(object, fields) {
+			r.foreign[uid], r.older[uid] = true, object
+			return
+		}
 		if r.foreign[uid] = r.foreign[uid] || !ours; r.foreign[uid] {
 			r.addOlder(kind, event, object)
 			return

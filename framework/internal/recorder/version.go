@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -15,6 +16,12 @@ func isHeartbeat(kind matrix.Kind, version history.Version) bool {
 		!slices.ContainsFunc(version.Edits(), func(edit history.Edit) bool {
 			return !slices.Contains(kind.Heartbeats, edit.Path[len(edit.Path)-1]) && !alikeBut(kind.Heartbeats, edit.Before, edit.After)
 		})
+}
+
+// isTheServersOwn is true for an object that the API server makes for itself. On a busy machine,
+// it makes the Service kubernetes ten seconds after it is ready, and teardown must not take that for the cell's.
+func isTheServersOwn(object *unstructured.Unstructured, fields []metav1.ManagedFieldsEntry) bool {
+	return len(fields) == 1 && fields[0].Manager == "kube-apiserver" && (object.GetName() == "kubernetes" || object.GetNamespace() == metav1.NamespaceSystem)
 }
 
 // alikeBut compares two JSON values, leaving out the fields of certain names at any depth.

@@ -65,6 +65,6 @@ func failureOf(result reports.Result) string {
 
 func remarkIgnored(c *plan.Case, calm *endstate.Calm) {
 	for _, ignored := range calm.Ignored() {
-		c.Plan.Observed.Remark(c.Plan.Scrub(fmt.Sprintf("In contract %s, same-end ignores %s.", c.Contract.Name, ignored)))
+		c.Plan.Observed.Remark(fmt.Sprintf("In contract %s, same-end ignores %s.", c.Contract.Name, c.Plan.Scrub(ignored)))
 	}
 }

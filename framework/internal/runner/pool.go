@@ -121,28 +121,21 @@ func (p *Pool) Finish() *reports.Report {
 
 func (p *Pool) work(ctx context.Context, worker *Worker) {
 	for cells := p.next(nil); cells != nil; cells = p.next(cells[0].Contract) {
-		for origin, derived := range p.runBatch(ctx, worker, cells) {
-			p.update(func() { p.derived[origin] = derived })
-			for _, c := range derived {
-				if p.goesOn() {
-					p.runBatch(ctx, worker, firstRuns(c))
-				}
-			}
-		}
+		p.runBatch(ctx, worker, cells)
 	}
 	p.fail(context.WithoutCancel(ctx), worker.Close())
 }
 
-// runBatch files the results, queues whatever has to run again, and returns the cases that the sweep derives from each.
-func (p *Pool) runBatch(ctx context.Context, worker *Worker, cells []*cell) map[*plan.Case][]*plan.Case {
+// runBatch files the results, and queues the cases that the sweep derives from each and whatever has to run again.
+func (p *Pool) runBatch(ctx context.Context, worker *Worker, cells []*cell) {
 	err := worker.run(ctx, cells)
 	// A cell that cannot run again within the limit keeps its result, of which the report then makes an error.
 	if isRerun := cells[0].earlier > 0; !isRerun || cells[0].record != nil || !errors.Is(err, plan.ErrClusterLimit) {
 		p.fail(ctx, err)
 	}
-	sweep := map[*plan.Case][]*plan.Case{}
 	p.update(func() {
 		var cases []*plan.Case
+		var swept [][]*cell
 		for _, c := range cells {
 			delete(p.pending, c.Case)
 			if cases = append(cases, c.Case); c.earlier > 0 && c.published.Outcome == reports.NotRun {
@@ -153,7 +146,8 @@ func (p *Pool) runBatch(ctx context.Context, worker *Worker, cells []*cell) map[
 			if p.latest[c.Case], c.missed = c, c.faultMissed(); !c.needsRerun() {
 				p.show(c)
 				if p.plan.Faults && !c.Swept && c.published.Outcome == reports.Passed && p.derived[c.Case] == nil {
-					sweep[c.Case] = c.Sweep(c.record)
+					p.derived[c.Case] = c.Sweep(c.record)
+					swept = slices.AppendSeq(swept, slices.Chunk(firstRuns(p.derived[c.Case]...), 1))
 				}
 			}
 			// A run has thousands of cells, and only their results are needed from here on.
@@ -162,9 +156,10 @@ func (p *Pool) runBatch(ctx context.Context, worker *Worker, cells []*cell) map[
 		if cells[0].earlier == 0 {
 			p.finished = append(p.finished, cases)
 		}
+		// They go first, while a worker still has the processes that they need.
+		p.waiting = append(swept, p.waiting...)
 		p.queueReruns()
 	})
-	return sweep
 }
 
 func (p *Pool) show(c *cell) {
@@ -186,12 +181,6 @@ func (p *Pool) queueReruns() {
 			p.waiting = append(p.waiting, again)
 		}
 	}
-}
-
-func (p *Pool) goesOn() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.ended() == nil
 }
 
 // next returns nil when there will be no more for this worker. A worker stays with its contract, then takes one

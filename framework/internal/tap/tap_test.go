@@ -48,7 +48,8 @@ func newRig(t *testing.T, admin *rest.Config, encoding string) rig {
 
 func TestTap(t *testing.T) {
 	admin := testcluster.Start(t).Config
-	for name, test := range map[string]func(rig){"authors": authors, "watch faults": watchFaults, "request faults": requestFaults, "tokens": tokens, "outages": outages} {
+	for name, test := range map[string]func(rig){"authors": authors, "watch faults": watchFaults, "request faults": requestFaults, "tokens": tokens, "outages": outages,
+		"the server's own objects": serversOwn, "execs": execs} {
 		for _, encoding := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf} {
 			t.Run(name+" in "+encoding, func(t *testing.T) { test(newRig(t, admin, encoding)) })
 		}
@@ -198,5 +199,26 @@ func outages(r rig) {
 	}
 	_, err := api.Create(r.t.Context(), huge, metav1.CreateOptions{})
 	r.Expect(err).To(MatchError(MatchRegexp("etcdserver: |rpc error: ")))
+	r.Expect(r.tap.Outage()).To(BeEmpty())
+}
+
+func serversOwn(r rig) {
+	_, api := r.join("ann")
+	system := corev1client.NewForConfigOrDie(r.withEncoding(r.tap.Join("server"))).ConfigMaps(metav1.NamespaceSystem)
+	late := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "late-"}, Data: map[string]string{"a": "b"}}
+	r.Expect(system.Create(r.t.Context(), late, metav1.CreateOptions{FieldManager: "kube-apiserver"})).NotTo(BeNil())
+	made, err := r.create(api)
+	r.Expect(err).NotTo(HaveOccurred())
+	r.Eventually(r.recorder.Live).Should(ConsistOf(HaveField("GetName()", made.Name)))
+}
+
+// An exec asks for another protocol, which the tap's connection to the API server cannot carry.
+func execs(r rig) {
+	config := r.tap.Join("bob").Config()
+	config.NextProtos = []string{"http/1.1"}
+	client := corev1client.NewForConfigOrDie(config).RESTClient()
+	err := client.Post().Namespace("default").Resource("pods").Name("absent").SubResource("exec").
+		SetHeader("Connection", "Upgrade").SetHeader("Upgrade", "SPDY/3.1").Do(r.t.Context()).Error()
+	r.Expect(apierrors.IsNotFound(err)).To(BeTrue(), "%v", err)
 	r.Expect(r.tap.Outage()).To(BeEmpty())
 }
