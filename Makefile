@@ -74,7 +74,7 @@ bench:
 	go test -run '^$$' -bench Whole -benchtime 1x -timeout 0 ./test/e2e
 
 soak: build
-	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|HidesNoMutant' ./test/e2e -soak 20
+	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|HidesNoMutant|ADraftOf' ./test/e2e -soak 20
 	$(WHOLE_CLUSTER)
 	go test -run '^$$' -fuzz FuzzLoaders -fuzztime 2m -fuzzminimizetime 1s ./matrix
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"

@@ -101,6 +101,8 @@ func TestBadScenarios(t *testing.T) {
 		{scenarioHead + "steps: [", "mine.yaml:6: not valid YAML"},
 		{step("never: {where: a.?b}"), "mine.yaml:7: not valid YAML"},
 		{step("never: @"), "mine.yaml:7: not valid YAML"},
+		{scenarioHead + "sweepFrom: step-3\nsteps:" + check, `mine.yaml:6: unknown step "step-3"`},
+		{step("noWrites: {verb: patch}"), `mine.yaml:7: unknown verb "patch"`},
 		{scenarioHead + "title: Again", `mine.yaml:6: key "title" is already set on line 4`},
 		{scenarioHead + "stepz: []", `mine.yaml:6: unknown key "stepz"; did you mean "steps"?`},
 		{scenarioHead + "labels: [a&b]\nsteps:" + check, `mine.yaml:6: label "a&b" must be`},

@@ -27,3 +27,4 @@ spec:
                 ready: {type: boolean}
                 secret: {type: string}
                 passes: {type: integer}
+                checkedAt: {type: string}

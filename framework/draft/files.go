@@ -150,5 +150,8 @@ func writeNew(dir string, files map[string][]byte) (subject string, err error) {
 	for i := 0; err != nil && i < len(made); i++ {
 		err = errors.Join(err, os.Remove(made[i]))
 	}
-	return filepath.Join(dir, subjectFile), err
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, subjectFile), nil
 }

@@ -171,7 +171,9 @@ func (d *draft) learnChildren(probes []probe) {
 		if generated {
 			c.Namespace, c.Name = "", ""
 		}
-		alone := slices.ContainsFunc(d.Built, func(built count) bool { return built.Kind == c.Kind && built.Count == 1 })
+		alone := !slices.ContainsFunc(probes, func(p probe) bool {
+			return len(slices.DeleteFunc(p.after(stepBuilt), func(other live) bool { return d.kindOfLive(other) != c.Kind })) != 1
+		})
 		// Deleting a namespace takes the namespace controller many seconds.
 		if object.author != role || (generated && !alone) || c.Kind.GroupKind().String() == "Namespace" {
 			continue

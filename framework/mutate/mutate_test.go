@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/fleetproof/fleetproof/framework/internal/runner"
 	"github.com/fleetproof/fleetproof/matrix"
 	"github.com/fleetproof/fleetproof/reports"
 )
@@ -53,4 +54,20 @@ func TestAMutantIsJudgedByItsOwnCells(t *testing.T) {
 	g.Expect(judge(bug, "mine", caught[1:]).Outcome).To(Equal(Error), "the run without it is missing")
 	g.Expect(judge(bug, "theirs", caught).Outcome).To(Equal(Error), "another contract has a mutant with the same id")
 	g.Expect(judge(matrix.Mutant{Name: "bu", Clause: "A-1"}, "mine", caught).Outcome).To(Equal(Error))
+}
+
+func TestADerivedMutantCountsOnlyIfItTookEffect(t *testing.T) {
+	g := NewWithT(t)
+	outcome := func(cell reports.Outcome, message, void string) Result {
+		return judgeDerived(bug, reports.Result{Outcome: cell, Message: message}, void)
+	}
+	caught, survived, unknown, idle := outcome(reports.Failed, "", ""), outcome(reports.Passed, "", ""), outcome(reports.Error, "", ""), outcome(reports.Passed, runner.MutantIdle, "")
+	for want, results := range map[Outcome][]Result{
+		Caught:      {caught, best([]Result{idle, survived, unknown, caught})},
+		Survived:    {survived, outcome(reports.KnownGap, "", ""), best([]Result{idle, survived})},
+		Error:       {unknown, outcome(reports.NotRun, "", ""), best([]Result{survived, unknown})},
+		Unsupported: {idle, outcome(reports.Failed, "", "the API server refuses it"), outcome(reports.Unsupported, "", "")},
+	} {
+		g.Expect(results).To(HaveEach(HaveField("Outcome", want)))
+	}
 }

@@ -32,6 +32,7 @@ func (r *Run) awaitCalmEnd(ctx context.Context) error {
 		return err
 	}
 	step := matrix.Step{Name: contract.SameEnd, Position: r.Cell.Position}
+	r.current.Store(&step)
 	if err := r.await(ctx, step, r.CalmPatience, isSame); err != nil && !errors.Is(err, errCheckFailed) {
 		return err
 	}
