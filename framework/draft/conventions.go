@@ -17,7 +17,7 @@ func (d *draft) learnTrouble(p probe) {
 		return
 	}
 	d.remarks = append(d.remarks, "The calm run went wrong, as verify will report: "+p.trouble())
-	const why = "the calm run went wrong before it could be tried."
+	const why = "the calm run went wrong before it got that far."
 	d.leaveOut(why, partRestore, partSuccessor, partPair, partLeftovers)
 	for step, part := range map[string]string{stepEdit: partEdit, stepRestart: partRestart, stepDelete: partDelete} {
 		if p.step(step) == nil && (part != partEdit || len(d.Edits) > 0) {

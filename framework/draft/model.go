@@ -118,8 +118,12 @@ func (d *draft) notes() []string {
 		notes = append(notes, "Left out: the fakes that make its workloads ready, because "+d.NoFakes,
 			"Left out: END-1 for the status of the samples, because it cannot report success without those.")
 	}
-	for _, part := range slices.Sorted(maps.Keys(d.LeftOut)) {
-		notes = append(notes, fmt.Sprintf("Left out: %s, because %s", partNames[part], d.LeftOut[part]))
+	byReason := map[string][]string{}
+	for part, why := range d.LeftOut {
+		byReason[why] = union(byReason[why], partNames[part])
+	}
+	for _, why := range slices.Sorted(maps.Keys(byReason)) {
+		notes = append(notes, fmt.Sprintf("Left out: %s, because %s", strings.Join(byReason[why], ", "), why))
 	}
 	within := func(part, what, why string) {
 		if why != "" && d.LeftOut[part] == "" {

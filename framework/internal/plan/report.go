@@ -40,7 +40,8 @@ func (p *Plan) Report() *reports.Report {
 		for _, clause := range definition.Clauses {
 			entry.Clauses = append(entry.Clauses, reports.Clause{ID: clause.ID, Role: clause.Role, Level: clause.Level, Source: clause.Source, Text: clause.Text})
 		}
-		entry.Invariants = contract.DescribeInvariants(definition)
+		swept := p.Faults || slices.ContainsFunc(p.Listed, func(c *Case) bool { return c.Swept })
+		entry.Invariants = slices.DeleteFunc(contract.DescribeInvariants(definition), func(invariant reports.Invariant) bool { return invariant.Name == contract.SameEnd && !swept })
 		report.Contracts = append(report.Contracts, entry)
 		if !entry.Undeclared {
 			judged = append(judged, definition)
