@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,8 +21,6 @@ func runDerived(command *cobra.Command, options mutate.DeriveOptions) error {
 			say(command, "%-9s %s\n", result.Outcome, reports.Printable(result.Description+": in "+cellOf(result)+", "+line))
 		case mutate.Survived:
 			say(command, "%-9s %s\n", result.Outcome, reports.Printable(result.Description))
-		default:
-			say(command, "%-9s %s\n", "skipped", reports.Printable(result.Description+": "+result.Reason))
 		}
 	}
 	results, possible, err := mutate.Derive(command.Context(), options)
@@ -38,6 +37,10 @@ func runDerived(command *cobra.Command, options mutate.DeriveOptions) error {
 		}
 		say(command, "  %s (tried in %d of the %d cells that write it, such as %s)\n    %s\n",
 			reports.Printable(result.Description), result.Tried, result.Cells, cellOf(result), reports.Printable(result.YAML))
+	}
+	if skipped := counts[mutate.Unsupported]; skipped > 0 {
+		i := slices.IndexFunc(results, func(result mutate.Derived) bool { return result.Outcome == mutate.Unsupported })
+		say(command, "\nSkipped %d that took no effect, such as: %s", skipped, reports.Printable(results[i].Description+" ("+results[i].Reason+")"))
 	}
 	say(command, "\n%d of %d derived mutants caught; seed %d chose them from %d\n", counts[mutate.Caught], len(results)-counts[mutate.Unsupported], options.Seed, possible)
 	return mutantsExit(counts)

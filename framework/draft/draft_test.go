@@ -244,3 +244,14 @@ func TestAFileThatAppearsMeanwhileIsKeptAndNothingIsWritten(t *testing.T) {
 	g.Expect(os.ReadFile(filepath.Join(dir, subjectFile))).To(BeEquivalentTo("mine"))
 	g.Expect(filepath.Join(dir, "contract.yaml")).NotTo(BeAnExistingFile())
 }
+
+func TestAChildThatFollowedAnEditHasToDoSoAgain(t *testing.T) {
+	g, d := NewWithT(t), drafted(t, orders, strings.Replace(orders, "1}", "2}", 1))
+	g.Expect(d.learn([]probe{watched(t, created, `operator Deployment d {spec: {replicas: 1}}`, `operator Secret s {data: {a: b}}`, stepBuilt,
+		stepEdit, `operator Deployment d {spec: {replicas: 2}}`, stepEdited)})).To(Succeed())
+	contract, _ := load(t, d)
+	script, err := contract.Scenarios[1].Cells[0].Script(nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(slices.DeleteFunc(script.Steps, func(step matrix.Step) bool { return step.Name != "followed" })).To(
+		ConsistOf(HaveField("Eventually.Where", "object.spec != saved.child0.spec")))
+}

@@ -3,6 +3,7 @@ package draft
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -182,6 +183,28 @@ func (d *draft) learnChildren(probes []probe) {
 		if slices.ContainsFunc(d.Children, func(other *child) bool { return other.Key == c.Key }) {
 			c.Key += fmt.Sprint(".", len(d.Children))
 		}
+		c.Follows = editedPart(probes, object)
 		d.Children = append(d.Children, c)
 	}
+}
+
+// editedPart returns the part of a child that the edits changed in every probe, or "".
+func editedPart(probes []probe, child live) string {
+	for _, part := range []string{"spec", "data"} {
+		after := func(p probe, step string) any {
+			for _, object := range p.after(step) {
+				if history.Describe(object.Unstructured) == history.Describe(child.Unstructured) {
+					return object.Object[part]
+				}
+			}
+			return nil
+		}
+		if !slices.ContainsFunc(probes, func(p probe) bool {
+			before, edited := after(p, stepBuilt), after(p, stepEdited)
+			return !p.ended(stepEdited) || before == nil || edited == nil || reflect.DeepEqual(before, edited)
+		}) {
+			return part
+		}
+	}
+	return ""
 }

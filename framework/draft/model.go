@@ -57,6 +57,8 @@ type child struct {
 	Key string
 	// Own is true if it belongs to the first owner.
 	Own bool
+	// Follows is the part of it, such as spec, that the edits change, if they change any.
+	Follows string
 	// Lost says what was seen if the operator did not restore it.
 	Lost string
 }

@@ -45,7 +45,7 @@ clauses:
   - {id: REST-1, role: operator, level: MUST, source: Any controller,
      text: "It comes to rest when nothing changes."}
   - {id: MAKE-1, role: operator, level: MUST, source: The calm run,
-     text: "It makes the objects and the status that the samples call for."}
+     text: "It makes the objects and the status that the samples call for, and follows their edits."}
   - {id: END-1, role: operator, level: MUST, source: Any controller,
      text: "A crash, a lost response or a lagging cache changes neither how things end, nor what it makes and deletes."}
 <<- unless .LeftOut.restart `

@@ -59,8 +59,14 @@ title: The samples are edited
 clauses: [MAKE-1, END-1<<if .Has "generation">>, GENERATION-1<<end>>]
 sweepFrom: edit
 <<- template "stage" .>>
+<<- range $n, $child := .Children>><<if .Follows>>
+  - eventually: {<<target .Target>>, count: 1, as: child<<$n>>}
+<<- end>><<end>>
 <<- template "edits" .>>
-  - settle: {}
+  - {name: kept, holds: {<<target (index .Owners 0).Target>>, count: 1}}
+<<- range $n, $child := .Children>><<if .Follows>>
+  - {name: followed, eventually: {<<target .Target>>, count: 1, where: object.<<.Follows>> != saved.child<<$n>>.<<.Follows>>}}
+<<- end>><<end>>
 <<- range .Edited>>
   - {name: edited, eventually: {kind: <<$.Ref .Kind>>, count: <<.Count>>, orMore: true}}
 <<- end>>

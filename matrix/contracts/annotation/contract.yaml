@@ -29,6 +29,7 @@ roles:
     reads: [ConfigMap, PlacementPolicy, ClusterPlacementPolicy]
     ownership: ANNOTATOR-1
     staysUp: ANNOTATOR-2
+    sameEnd: ANNOTATOR-16
     writes:
       PlacementPolicy: &policy
         - create
@@ -73,7 +74,7 @@ clauses:
   - {id: ANNOTATOR-13, role: *role, level: MUST, source: FEP-0001, text: "Objects whose names differ only at the end, in punctuation or in kind get policies of their own."}
   - {id: ANNOTATOR-14, role: *role, level: MUST, source: FEP-0001, text: "An object in a skipped namespace, or that another controller owns, has no policy."}
   - {id: ANNOTATOR-15, role: *role, level: MUST, source: FEP-0001, text: "Creating, updating and deleting a policy each record one event on the object."}
-  - {id: ANNOTATOR-16, role: *role, level: SHOULD, source: SPIKE.md, text: What changed while the annotator was down or its watch was broken is caught up with.}
+  - {id: ANNOTATOR-16, role: *role, level: SHOULD, source: SPIKE.md, text: "What changed while the annotator was down or its watch was broken is caught up with, and no fault changes the end state."}
   - {id: ANNOTATOR-17, role: *role, level: SHOULD, source: SPIKE.md, text: A delete never hits a policy that has replaced the generated one.}
 
   - {id: ALIAS-1, role: aliaser, level: MUST, source: API, text: "A cluster without an alias gets its own name as one, also after the label is removed."}
