@@ -63,6 +63,8 @@ func TestABugsYAMLLoadsAndDoesWhatItSays(t *testing.T) {
 		{"change spec.size of Part", "null", `{spec: {size: 1}}`, `{"spec": {"size": 2}}`},
 		{"drop spec.size of Part", "null", `{spec: {size: 1}}`, `{"spec": {"size": null}}`},
 		{"drop spec.size of Part", "null", `{}`, `null`},
+		{"drop spec.size of Part", "null", `{spec: null}`, `null`},
+		{"change the condition Ready of Part", "{}", `{status: {conditions: null}}`, `null`},
 		{"change metadata.labels.it's/$(a).b of Part", "null", `{metadata: {labels: {"it's/$(a).b": hunter22}}}`, `{"metadata": {"labels": {"it's/$(a).b": "mutation"}}}`},
 		{"drop the condition Ready of Part", "{}", conditions, `{"status": {"conditions": [{"type": "Other", "status": "True"}]}}`},
 		{"change the condition Ready of Part", "{}", conditions, `{"status": {"conditions": [{"type": "Ready", "status": "False"}, {"type": "Other", "status": "True"}]}}`},

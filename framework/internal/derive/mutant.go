@@ -58,7 +58,8 @@ func (b Bug) YAML(value any) string {
 	for _, key := range slices.Backward(b.keys()) {
 		merge = matrix.Object{strings.ReplaceAll(key, "$(", "$$("): merge}
 	}
-	when := optional + ".hasValue()"
+	// A Go client may write an empty list as null.
+	when := optional + ".orValue(null) != null"
 	if b.condition != "" && b.changes {
 		// A write that leaves the condition as it is stored would otherwise change it back.
 		stored := strings.Replace(optional, "object", "oldObject", 1)
