@@ -41,7 +41,8 @@ func (c *Calm) group(end End) run {
 	grouped, aliases, one := run{}, c.names.replacer(end), map[bool]int{true: 1}
 	for _, o := range end.objects {
 		kind := c.contract.Kind(o.kind)
-		if kind.Implicit {
+		// A crash rightly loses events, and an error rightly adds some.
+		if kind.Resource == "events" {
 			continue
 		}
 		id := identity{o.sort, aliases.Replace(o.GetNamespace()), aliases.Replace(c.names.alias(o))}

@@ -17,7 +17,7 @@ import (
 type list = []string
 
 var contract = &matrix.Contract{Kinds: []matrix.Kind{
-	{Kind: "App", Heartbeats: list{"seen"}, Varies: list{"status.attempts"}}, {Kind: "Part"}, {Kind: "Secret"}, {Kind: "Event", Implicit: true},
+	{Kind: "App", Heartbeats: list{"seen"}, Varies: list{"status.attempts"}}, {Kind: "Part"}, {Kind: "Secret"}, {Kind: "Event", Resource: "events"},
 }}
 
 // ended returns the end of the nth run. In its lines, # is that number, and UID is the UID of the object of the first line.
