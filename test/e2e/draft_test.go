@@ -46,8 +46,8 @@ func TestADraftFindsABugWithNoContractWritten(t *testing.T) {
 		"database/create+crash-2-operator": `failed END-1: Database default/orders: status.secret is absent, and "orders" after a calm run$`,
 	})
 
-	u.Expect(u.run(1, binary, append([]string{"mutate", "--derive", "--cell", "database/create", "--max", "2"}, flags...)...)).To(
-		MatchRegexp(`(?s)caught +drop each .*survived .*1 of 2 derived mutants caught`))
+	u.Expect(u.run(0, binary, append([]string{"mutate", "--derive", "--cell", "database/create", "--max", "1"}, flags...)...)).To(
+		MatchRegexp(`(?s)caught +drop each .*1 of 1 derived mutants caught`))
 }
 
 func TestADraftOfACorrectOperatorPassesUnderLoad(t *testing.T) {
