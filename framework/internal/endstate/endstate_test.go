@@ -44,7 +44,7 @@ const (
 	part      = `op Part p {spec: {size: 1}}`
 	owned     = `op Part p {metadata: {ownerReferences: [{name: a, uid: UID}]}}`
 	generated = `op Part p-rand# {metadata: {generateName: p-}}`
-	password  = `op Secret s {data: {password: pw#, user: admin}}`
+	login     = `op Secret s {data: {password: pw#, user: admin}}`
 )
 
 func status(fields string) string { return "op App a {status: {" + fields + "}}" }
@@ -57,8 +57,8 @@ func TestWhatAFaultMayNotChange(t *testing.T) {
 		"a lost field":                {list{app, status(`ready: true`)}, list{app}, list{"App a: status.ready is absent, and true after a calm run"}},
 		"a further field":             {list{app}, list{app, status(`error: x`)}, list{`App a: status.error is "x", and absent after a calm run`}},
 		"a lost time":                 {list{app, status(`at: "2026-01-01T00:00:0#Z"`)}, list{app}, list{`App a: status.at is absent, and "(a time)" after a calm run`}},
-		"a lost password":             {list{app, password}, list{app, `op Secret s {data: {user: admin}}`}, list{"Secret s: data.password is absent, and set after a calm run"}},
-		"a secret, which is not shown": {list{app, password}, list{app, `op Secret s {data: {password: x, user: root}}`},
+		"a lost password":             {list{app, login}, list{app, `op Secret s {data: {user: admin}}`}, list{"Secret s: data.password is absent, and set after a calm run"}},
+		"a secret, which is not shown": {list{app, login}, list{app, `op Secret s {data: {password: x, user: root}}`},
 			list{"Secret s: data.user is set, and something else after a calm run"}},
 		"one line of a file": {list{app, `op Part p {text: "a\nb\nc"}`}, list{app, `op Part p {text: "a\nx\nc"}`},
 			list{`Part p: text is "x" in line 2 of 3, and "b" in line 2 of 3 after a calm run`}},
@@ -83,7 +83,7 @@ func TestWhatAFaultMayNotChange(t *testing.T) {
 
 func TestWhatIsNoDifference(t *testing.T) {
 	for name, test := range map[string]struct{ calm, swept, ignored list }{
-		"a password":                     {list{app, password}, nil, list{"data.password of Secret"}},
+		"a password":                     {list{app, login}, nil, list{"data.password of Secret"}},
 		"an owner's UID":                 {list{app, owned}, nil, nil},
 		"a generated name, and its uses": {list{app, generated, status(`url: "http://p-rand#/"`)}, nil, list{"the generated names of Part"}},
 		"a name of the subject's making": {list{app, `op Part hash-# {}`, status(`part: hash-#`)}, nil, list{"the generated names of Part"}},

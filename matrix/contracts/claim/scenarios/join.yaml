@@ -40,6 +40,8 @@ steps:
         status:
           properties: {kubernetes-fleet.io/node-count: {value: "10"}}
           resourceUsage: {capacity: {cpu: "8"}, allocatable: {cpu: 7500m}, available: {memory: 4Gi}}
+      # The agent reports after the cluster is registered, so a much earlier time is not the one that it gave. Clocks may differ.
+      where: timestamp(object.status.properties['kubernetes-fleet.io/node-count'].observationTime) >= timestamp(object.metadata.creationTimestamp) - duration('1h')
       count: 1
 ---
 apiVersion: fleetproof/v1
