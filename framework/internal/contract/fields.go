@@ -49,6 +49,11 @@ func CheckFields(c *Contract, schemas Schemas) error {
 			}
 		}
 	}
+	for i, kind := range c.Kinds {
+		for _, path := range kind.Varies {
+			report(match.Writable(path, schemas(kind.Kind)), "kinds", strconv.Itoa(i), "varies")
+		}
+	}
 	for key, rules := range map[string][]matrix.Invariant{"invariants": c.Contract.Invariants, "convergence": c.ConvergenceRules} {
 		for i, rule := range rules {
 			variables := map[string]string{"object": rule.Kind, "oldObject": rule.Kind}
@@ -72,6 +77,10 @@ func CheckMutant(c *Contract, mutant *matrix.Mutant, schemas Schemas) error {
 	}
 	var errs []error
 	i := slices.IndexFunc(c.Mutants, func(other matrix.Mutant) bool { return other.ID() == mutant.ID() })
+	if i < 0 {
+		// It was derived from a write that the API server took.
+		return nil
+	}
 	for _, key := range slices.Sorted(maps.Keys(mutant.Mutations())) {
 		mutation := mutant.Mutations()[key]
 		fixed, expressions, _ := c.MutationParts(mutation) // Loading the contract has reported any fault.
