@@ -166,6 +166,10 @@ func (p *placer) reconcile(ctx context.Context, name key) (time.Duration, error)
 // cleanUp leaves the Works of an abandoned placement, as no placement's.
 func (p *placer) cleanUp(ctx context.Context, stored object, placement placement) (err error) {
 	name := keyOf(placement)
+	// If somebody has taken its finalizer off, what is left is theirs to remove.
+	if err := p.loop.Client.Get(ctx, name, stored.DeepCopy()); err != nil {
+		return err
+	}
 	for _, work := range p.works.Under(name.String()) {
 		if placement.Spec.Strategy.DeleteStrategy.PropagationPolicy == api.Abandon {
 			_, err = loop.Patch(ctx, p.loop.Client, work, func(work *workv1beta1.Work) { work.Labels = nil })
