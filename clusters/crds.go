@@ -188,8 +188,16 @@ func replaceCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1
 		if err != nil {
 			return err
 		}
-		crd.ResourceVersion = existing.ResourceVersion
-		_, err = api.Update(ctx, crd, metav1.UpdateOptions{})
+		next := crd.DeepCopy()
+		next.ResourceVersion = existing.ResourceVersion
+		// The API server refuses to forget a version that it has stored objects in, even if those are gone.
+		for _, version := range existing.Spec.Versions {
+			if apihelpers.IsStoredVersion(existing, version.Name) && !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version.Name }) {
+				version.Served, version.Storage = false, false
+				next.Spec.Versions = append(next.Spec.Versions, version)
+			}
+		}
+		_, err = api.Update(ctx, next, metav1.UpdateOptions{})
 		return err
 	})
 	if err != nil {

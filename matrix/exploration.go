@@ -14,17 +14,23 @@ import (
 )
 
 // exploration maps a role to the material for random scenarios that test it.
-type exploration map[string]struct {
+type exploration map[string]explorationText
+
+type explorationText struct {
 	Fakes yaml.Node `yaml:"fakes"`
 	// BuildsPerMove is the most clusters that one move can lead a real provisioner to make.
 	BuildsPerMove int `yaml:"buildsPerMove"`
 	// Start holds the steps that every sequence begins with.
 	Start []yaml.Node `yaml:"start"`
-	Moves []struct {
-		Weight int       `yaml:"weight"`
-		Axes   yaml.Node `yaml:"axes"`
-		Step   yaml.Node `yaml:"step,required"`
-	} `yaml:"moves,required"`
+	Moves []moveText  `yaml:"moves,required"`
+}
+
+// moveText is a move for each combination of its axes.
+type moveText struct {
+	// Weight is how likely those are together. The default is 1.
+	Weight int       `yaml:"weight"`
+	Axes   yaml.Node `yaml:"axes"`
+	Step   yaml.Node `yaml:"step,required"`
 }
 
 // Move is a step that exploration can take.

@@ -84,6 +84,8 @@ type contractText struct {
 	Borrows     string             `yaml:"borrows"`
 	Fixtures    map[string]fixture `yaml:"fixtures"`
 	Exploration exploration        `yaml:"exploration"`
+	// Let names CEL expressions that invariants and rules of convergence can use as variables. Each can use those before it.
+	Let yaml.Node `yaml:"let"`
 }
 
 // ParseContract reads a contract, which has no scenarios yet.
@@ -107,6 +109,9 @@ func ParseContract(file File) (*Contract, error) {
 		contract.fixtures[name] = own
 	}
 	contract.noteExpectations(source.node)
+	if err := contract.define(&parsed.Let); err != nil {
+		return contract, err
+	}
 	return contract, contract.validate()
 }
 

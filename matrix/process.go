@@ -19,6 +19,8 @@ type Process struct {
 
 	Command []string          `yaml:"command"`
 	Env     map[string]string `yaml:"env"`
+	// Previous is the release that verify --upgrade starts each cell on.
+	Previous *Release `yaml:"previous"`
 	// CleanEnv gives the program an empty home folder, and of fleetproof's environment only PATH.
 	CleanEnv bool `yaml:"cleanEnv"`
 	// Readiness is a URL that answers 200 once the program is ready.
@@ -46,6 +48,13 @@ type Process struct {
 
 	// defaultCluster is true if Cluster comes from the first role.
 	defaultCluster bool
+}
+
+// Release is what an earlier release of a process has in place of the present one's.
+type Release struct {
+	Command []string `yaml:"command,required"`
+	// CRDs is a file or folder of definitions. Empty means that they have not changed.
+	CRDs string `yaml:"crds"`
 }
 
 // ClusterIn returns where the process runs in a contract's cells. Roles belong to their contract,
@@ -131,6 +140,7 @@ func (p *Process) check(at func(key string) Position) error {
 	namespace, account, _ := strings.Cut(p.ServiceAccount, "/")
 	require(deployed != (len(p.Command) > 0), "command", `a process needs either "command" or "manifests"`)
 	require(!deployed || !local, "manifests", "env, readiness, metrics, builtIn, serviceAccount, rbac and webhooks go with command, not with manifests")
+	require(p.Previous == nil || (!deployed && !p.BuiltIn && len(p.Previous.Command) > 0), "previous", "previous needs a command, and goes with neither manifests nor builtIn")
 	require(!deployed || !p.CleanEnv, "cleanEnv", "cleanEnv goes with command, not with manifests")
 	require(!deployed || p.FieldManager != "", "manifests", `a deployed process needs "fieldManager", the name that it writes under in managedFields`)
 	require(deployed || (len(p.Images) == 0 && (p.FieldManager == "" || p.BuiltIn)), "command", "images and fieldManager go with manifests, not with command; fieldManager also goes with builtIn")

@@ -104,6 +104,30 @@ type Needs struct {
 	Timer string `yaml:"timer"`
 }
 
+// Field is a field of a custom kind.
+type Field struct {
+	Kind string `yaml:"kind,required"`
+	// Path is dotted, as in spec.strategy.type.
+	Path string `yaml:"path,required"`
+}
+
+// fieldNeed is the key of the one need that can depend on the subject's settings, and so belongs to a Script.
+const fieldNeed = "field"
+
+// fixedNeeds returns the others.
+func (t *scenarioText) fixedNeeds() *yaml.Node {
+	needs := t.Needs
+	if yamlfile.Field(&needs, fieldNeed) != nil {
+		needs.Content = nil
+		for key, value := range yamlfile.Pairs(&t.Needs) {
+			if key.Value != fieldNeed {
+				needs.Content = append(needs.Content, key, value)
+			}
+		}
+	}
+	return &needs
+}
+
 // AddScenarios reads the scenarios of a file, and adds each to the contract that its id names.
 func AddScenarios(file File, contracts ...*Contract) ([]*Scenario, error) {
 	documents, err := file.documents(KindScenario)
@@ -217,7 +241,7 @@ func (c *Cell) fill() (bool, error) {
 		}
 		c.scope = c.scope.With(name.Value, value)
 	}
-	err := errors.Join(c.expand(&text.Clauses, c.scope, &c.Clauses), c.expand(&text.Needs, c.scope, &c.Needs), c.Needs.Clusters.check(at("needs")))
+	err := errors.Join(c.expand(&text.Clauses, c.scope, &c.Clauses), c.expand(text.fixedNeeds(), c.scope, &c.Needs), c.Needs.Clusters.check(at("needs")))
 	c.Needs.Clusters = c.Needs.Clusters.With(c.Contract.Needs)
 	if slices.ContainsFunc(c.Roles(), func(role string) bool { return c.Contract.Role(role).Builds != "" }) {
 		c.Builds = ptr.Deref(text.Builds, 1)

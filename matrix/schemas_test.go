@@ -23,8 +23,12 @@ var update = flag.Bool("update", false, "rewrite the files in schemas")
 type (
 	scenarioParts struct {
 		Clauses []string   `yaml:"clauses"`
-		Needs   Needs      `yaml:"needs"`
+		Needs   needsParts `yaml:"needs"`
 		Steps   []stepText `yaml:"steps"`
+	}
+	needsParts struct {
+		Needs Needs `yaml:",inline"`
+		Field Field `yaml:"field"`
 	}
 	reactorParts struct {
 		Create struct {
@@ -36,6 +40,10 @@ type (
 	fixtureParts struct {
 		Steps []stepText `yaml:"steps"`
 	}
+	explorationParts struct {
+		Start []stepText `yaml:"start"`
+		Step  stepText   `yaml:"step"`
+	}
 )
 
 var (
@@ -45,7 +53,8 @@ var (
 	}
 	parts = map[reflect.Type]reflect.Type{
 		reflect.TypeFor[scenarioText](): reflect.TypeFor[scenarioParts](), reflect.TypeFor[fixture](): reflect.TypeFor[fixtureParts](),
-		reflect.TypeFor[Reactor](): reflect.TypeFor[reactorParts](),
+		reflect.TypeFor[Reactor]():         reflect.TypeFor[reactorParts](),
+		reflect.TypeFor[explorationText](): reflect.TypeFor[explorationParts](), reflect.TypeFor[moveText](): reflect.TypeFor[explorationParts](),
 	}
 	expression = Object{"type": "string", "pattern": `\$\(`}
 )

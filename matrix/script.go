@@ -35,6 +35,8 @@ type Script struct {
 	Kinds []string
 	// Members is how many member clusters the steps and the cell's needs call for.
 	Members int
+	// Field, if set, is one that the subject's CRDs need to have.
+	Field *Field
 
 	cell  *Cell
 	scope template.Scope
@@ -55,6 +57,9 @@ func (a Arguments) Decode(target any) error {
 func (c *Cell) Script(settings Settings) (*Script, error) {
 	text := &c.scenario.text
 	script := &Script{Breaks: text.Breaks, Paced: text.Paced, Fakes: map[string]Arguments{}, cell: c, scope: c.scope.With("settings", Object(settings))}
+	if err := c.expand(yamlfile.Field(&text.Needs, fieldNeed), script.scope, &script.Field); err != nil {
+		return nil, err
+	}
 	var fakes map[string]Object
 	if err := c.expand(&text.Fakes, script.scope, &fakes); err != nil {
 		return nil, err

@@ -39,6 +39,10 @@ func (s *Script) validate() error {
 		s.Members, check.names = max(s.Members, MembersFor(s.Steps[i].Cluster)), append(check.names, s.Steps[i].Name)
 	}
 	check.allFinished()
+	if s.Field != nil {
+		check.at = s.cell.scenario.source.at("needs", fieldNeed)
+		check.known("kind", s.Field.Kind, s.cell.Contract.kindNames())
+	}
 	if name := s.cell.scenario.text.SweepFrom; name != "" {
 		check.at, s.SweepFrom = s.cell.scenario.source.at("sweepFrom"), max(slices.Index(check.names, name), 0)
 		check.known("step", name, check.names)

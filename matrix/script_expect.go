@@ -104,6 +104,8 @@ func (c *scriptCheck) command(step Step) {
 	if ending := step.Ending(); ending != nil {
 		_, err := regexp.Compile(ending.Output)
 		c.require(err == nil || strings.Contains(ending.Output, "$("), "output: %v", err)
+		_, err = regexp.Compile(ending.OutputLacks)
+		c.require(err == nil || strings.Contains(ending.OutputLacks, "$("), "outputLacks: %v", err)
 		c.require(exitCode.MatchString(ending.ExitCode), "exitCode is a number up to 255, nonzero or any, not %q", ending.ExitCode)
 	}
 	if step.Finish != nil {

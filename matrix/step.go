@@ -173,6 +173,8 @@ type Ending struct {
 	ExitCode string `yaml:"exitCode"`
 	// Output is a regular expression for what it prints, on either stream.
 	Output string `yaml:"output"`
+	// OutputLacks is a regular expression for what it must not print.
+	OutputLacks string `yaml:"outputLacks"`
 	// After is how long it may rightly take, on top of budgets.settle.
 	After time.Duration `yaml:"after"`
 }

@@ -99,8 +99,10 @@ type Run struct {
 	// Faults is true when each behavioural cell was also rerun under faults.
 	Faults bool `json:"faults"`
 	// Refusals is true when those included a conflict and a server error at each write.
-	Refusals bool   `json:"refusals,omitempty"`
-	Filter   Filter `json:"filter"`
+	Refusals bool `json:"refusals,omitempty"`
+	// Upgrade is true when each cell began on the subject's previous release.
+	Upgrade bool   `json:"upgrade,omitempty"`
+	Filter  Filter `json:"filter"`
 	// Partial is true when a filter or a shard left cells out, cells were not run, or the run was for debugging. No role conforms then.
 	Partial bool `json:"partial"`
 	// Error says why the run ended early or could not start.

@@ -211,6 +211,9 @@ func (r Run) mode() string {
 	if r.Refusals {
 		mode += ", refusals: true"
 	}
+	if r.Upgrade {
+		mode += ", upgrade: true"
+	}
 	if r.RequireComplete {
 		mode += ", require-complete: true"
 	}

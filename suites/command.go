@@ -40,6 +40,7 @@ func (r Request) Command(cell string) string {
 		add("--max-clusters", strconv.Itoa(*r.MaxClusters))
 	}
 	set("--thorough", r.Thorough)
+	set("--upgrade", r.Upgrade)
 	add("--cell", cell)
 	if cell == "" {
 		add("--contract", r.Filter.Contracts...)

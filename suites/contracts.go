@@ -17,6 +17,7 @@ import (
 	"github.com/fleetproof/fleetproof/suites/fulfilment"
 	"github.com/fleetproof/fleetproof/suites/namespace"
 	"github.com/fleetproof/fleetproof/suites/placement"
+	"github.com/fleetproof/fleetproof/suites/rollout"
 	"github.com/fleetproof/fleetproof/suites/work"
 )
 
@@ -34,7 +35,7 @@ type bundledContract struct {
 var bundledContracts = []bundledContract{
 	{"claim", claim.Contract, true}, {"namespace", namespace.Contract, true}, {"work", work.Contract, true},
 	{"annotation", annotation.Contract, true}, {"fulfilment", fulfilment.Contract, true},
-	{"placement", placement.Contract, false},
+	{"placement", placement.Contract, false}, {"rollout", rollout.Contract, false},
 }
 
 // Contracts returns the bundled contracts that apply by role, followed by the one in each of the folders.

@@ -47,11 +47,11 @@ type Request struct {
 	Parallel int
 
 	// These are as in framework.Options.
-	Thorough, Faults, Refusals, Slow, RequireComplete bool
-	MaxClusters                                       *int
-	Repeat                                            int
-	Shuffle                                           uint64
-	Debugger                                          *framework.Debugger
+	Thorough, Faults, Refusals, Upgrade, Slow, RequireComplete bool
+	MaxClusters                                                *int
+	Repeat                                                     int
+	Shuffle                                                    uint64
+	Debugger                                                   *framework.Debugger
 
 	// Out is the folder for results. Empty keeps nothing.
 	Out string
@@ -70,7 +70,7 @@ func (r Request) Options() (framework.Options, error) {
 
 func (r Request) options(file subjectFile, needs func(*matrix.Subject, *matrix.Contract) bool) (options framework.Options, err error) {
 	options = framework.Options{
-		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Refusals: r.Refusals, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
+		Filter: r.Filter, Thorough: r.Thorough, Faults: r.Faults, Refusals: r.Refusals, Upgrade: r.Upgrade, Slow: r.Slow, RequireComplete: r.RequireComplete, MaxClusters: r.MaxClusters,
 		Repeat: r.Repeat, Shuffle: r.Shuffle, Debugger: r.Debugger, Out: r.Out, Progress: r.Progress, Command: r.Command,
 	}
 	if r.Parallel < 0 || r.Repeat < 0 || (r.MaxClusters != nil && *r.MaxClusters < 0) {

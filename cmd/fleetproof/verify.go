@@ -66,6 +66,7 @@ func verifyCommand() *cobra.Command {
 	flags.BoolVar(&request.Thorough, "thorough", false, "hold each check that something does not happen for at least 2s")
 	flags.BoolVar(&request.Faults, "faults", false, "rerun each behavioural cell with crashes, lost responses and held watches")
 	flags.BoolVar(&request.Refusals, "refusals", false, "with --faults, also put a conflict and a server error at each write")
+	flags.BoolVar(&request.Upgrade, "upgrade", false, "start each cell on the subject's previous release, and upgrade before its last action")
 	flags.BoolVar(&request.RequireComplete, "require-complete", false, "fail if any cell is unsupported")
 	flags.IntVar(&request.Parallel, "parallel", 0, "use `N` workers, each with its own clusters and copy of the subject (default 1, or more for a bundled subject)")
 	flags.IntVar(&request.Repeat, "repeat", 1, "run each cell `N` times, to hunt a flake")

@@ -2,6 +2,8 @@
 #
 #   KUBEFLEET_HUB_AGENT  the hubagent binary
 #   KUBEFLEET_CRDS       that commit's config/crd/bases folder
+#
+# --upgrade also needs KUBEFLEET_PREVIOUS_HUB_AGENT and KUBEFLEET_PREVIOUS_CRDS, such as those of v0.3.1.
 apiVersion: fleetproof/v1
 kind: Subject
 name: kubefleet-placement
@@ -23,6 +25,16 @@ processes:
       # With fewer workers it handles several events in one pass, and writes less.
       - --max-fleet-size=200
       - --max-concurrent-cluster-placement=10
+    previous:
+      crds: ${KUBEFLEET_PREVIOUS_CRDS}
+      command:
+        - ${KUBEFLEET_PREVIOUS_HUB_AGENT}
+        - --enable-webhook=false
+        - --enable-cluster-inventory-apis=false
+        - --health-probe-bind-address=${address.health}
+        - --metrics-bind-address=${address.metrics}
+        - --resource-snapshot-creation-minimum-interval=0s
+        - --resource-changes-collection-duration=0s
     env: {GOGC: "400"}
     readiness: http://${address.health}/readyz
     metrics: http://${address.metrics}/metrics

@@ -70,7 +70,9 @@ func answer(work *workv1beta1.Work, member Answer) {
 	}
 	status.Conditions = conditions(work, whole)
 	same := func(a, b []metav1.Condition) bool {
-		return slices.EqualFunc(a, b, func(a, b metav1.Condition) bool { return a.Reason == b.Reason && a.ObservedGeneration == b.ObservedGeneration })
+		return slices.EqualFunc(a, b, func(a, b metav1.Condition) bool {
+			return a.Reason == b.Reason && a.ObservedGeneration == b.ObservedGeneration
+		})
 	}
 	unchanged := same(status.Conditions, work.Status.Conditions) && slices.EqualFunc(status.ManifestConditions, work.Status.ManifestConditions,
 		func(a, b workv1beta1.ManifestCondition) bool { return same(a.Conditions, b.Conditions) })

@@ -97,7 +97,9 @@ func (f *Fleet) SetAnswer(ctx context.Context, cluster string, answer Answer) er
 	}
 	if err == nil {
 		// A Work that is written next must get the new answer.
-		_, err = f.awaitChannel(ctx, cluster, func(cached *clusterv1beta1.InternalMemberCluster) bool { return Answer(cached.Annotations[AnswerKey]) == answer })
+		_, err = f.awaitChannel(ctx, cluster, func(cached *clusterv1beta1.InternalMemberCluster) bool {
+			return Answer(cached.Annotations[AnswerKey]) == answer
+		})
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -52,10 +53,12 @@ func New(interpose Interpose) *cobra.Command {
 	add("annotator", "Keep a placement policy for each annotated object", bindAnnotator)
 	add("aliaser", "Give each member cluster an alias", bindAliaser)
 	add("alias-webhook", "Warn of duplicate aliases, and guard them", bindAliasWebhook)
-	// It is the bundled subjects' reference, and no fake that users are offered.
-	reference := roleCommand("placement-controller", "Turn placements into Works", bindPlacer, interpose)
-	reference.Hidden = true
-	command.AddCommand(reference)
+	add("stage-approver", "Approve the stages of staged update runs", bindStageApprover)
+	// These are the bundled subjects' references, and no fakes that users are offered.
+	for _, reference := range []*cobra.Command{roleCommand("placement-controller", "Turn placements into Works", bindPlacer, interpose), drainCommand(interpose)} {
+		reference.Hidden = true
+		command.AddCommand(reference)
+	}
 	return command
 }
 
@@ -125,6 +128,9 @@ func serveMetrics(ctx context.Context, address string, fake fakes.Fake) error {
 			active = 0
 		}
 		_, _ = fmt.Fprintf(w, "# TYPE controller_runtime_active_workers gauge\ncontroller_runtime_active_workers %d\n", active)
+		if own, has := fake.(interface{ WriteMetrics(io.Writer) }); has {
+			own.WriteMetrics(w)
+		}
 	})}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }()

@@ -16,7 +16,6 @@ import (
 	"github.com/fleetproof/fleetproof/fakes/alias"
 	"github.com/fleetproof/fleetproof/fakes/annotator"
 	"github.com/fleetproof/fleetproof/fakes/workapplier"
-	"github.com/fleetproof/fleetproof/internal/placer"
 )
 
 func bindWorkApplier(flags *pflag.FlagSet) starter {
@@ -39,12 +38,6 @@ func bindAnnotator(flags *pflag.FlagSet) starter {
 	flags.StringSliceVar(&options.SkippedNamespaces, "skipped-namespaces", nil, "namespaces to leave alone, besides default, kube-* and fleet-*")
 	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
 		return annotator.Start(ctx, config, options)
-	}
-}
-
-func bindPlacer(*pflag.FlagSet) starter {
-	return func(ctx context.Context, config *rest.Config, _ loader) (fakes.Fake, error) {
-		return placer.Start(ctx, config)
 	}
 }
 

@@ -31,6 +31,8 @@ type ClusterResourcePlacement struct {
 }
 
 // PlacementSpec says what to place, where and how.
+//
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.strategy) || oldSelf.strategy.type != 'External' || (has(self.strategy) && self.strategy.type == 'External')",message="the strategy cannot change from External"
 type PlacementSpec struct {
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=100

@@ -1,5 +1,5 @@
 // Package placementapi holds types that are wire-compatible with the part of KubeFleet's
-// placement.kubernetes-fleet.io/v1beta1 API that the placement contract covers, and their CRDs.
+// placement.kubernetes-fleet.io/v1beta1 API that the placement and rollout contracts cover, and their CRDs.
 // The reference controller and the invariants share these types, and nothing that decides anything.
 //
 // +groupName=placement.kubernetes-fleet.io
@@ -10,8 +10,12 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
@@ -26,6 +30,15 @@ const (
 	KindEnvelope         = "ResourceEnvelope"
 	KindPolicySnapshot   = "SchedulingPolicySnapshot"
 	KindResourceSnapshot = "ResourceSnapshot"
+	KindRun              = "StagedUpdateRun"
+	KindStrategy         = "StagedUpdateStrategy"
+	KindRequest          = "ApprovalRequest"
+)
+
+// The kinds that have no namespaced twin.
+const (
+	KindEviction = "ClusterResourcePlacementEviction"
+	KindBudget   = "ClusterResourcePlacementDisruptionBudget"
 )
 
 // Scoped returns a kind as it is called in a namespace, or for "" at cluster scope.
@@ -34,6 +47,30 @@ func Scoped(kind, namespace string) string {
 		return "Cluster" + kind
 	}
 	return kind
+}
+
+// Mapping lets a client reach a kind without discovery. One whose name starts with Cluster has no namespace.
+func Mapping(kind string) meta.RESTMapping {
+	mapping := meta.RESTMapping{GroupVersionKind: GroupVersion.WithKind(kind), Scope: meta.RESTScopeNamespace}
+	if mapping.Resource, _ = meta.UnsafeGuessKindToResource(mapping.GroupVersionKind); strings.HasPrefix(kind, "Cluster") {
+		mapping.Scope = meta.RESTScopeRoot
+	}
+	return mapping
+}
+
+// Typed converts an object that its CRD has checked.
+func Typed[T any](object *unstructured.Unstructured) *T {
+	value := new(T)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, value)
+	return value
+}
+
+// Empty returns an object of a kind, and a list of them.
+func Empty(kind schema.GroupVersionKind) (*unstructured.Unstructured, *unstructured.UnstructuredList) {
+	object, list := &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
+	object.SetGroupVersionKind(kind)
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return object, list
 }
 
 // The labels of Works and snapshots.

@@ -1,17 +1,17 @@
-// Package placer is the reference controller for the placement contract, so that the contract can be tested without
-// KubeFleet. It places only the kinds that the contract lists, and shares no decision with the contract's invariants.
+// Package placer is the reference controller for the placement and rollout contracts, so that they can be tested without
+// KubeFleet. It places only the kinds that the contracts list, and shares no decision with their invariants.
 package placer
 
 import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,6 +34,11 @@ type (
 )
 
 type placer struct {
+	// Fake is the running loop.
+	fakes.Fake
+	// rollouts is true if it also serves runs and evictions.
+	rollouts bool
+
 	loop    *loop.Loop[key]
 	members loop.Cache[member]
 	works   loop.Indexed[*workv1beta1.Work]
@@ -44,29 +49,31 @@ type placer struct {
 	unseen     unseenWrites
 }
 
-// Start runs the controller until ctx ends.
-func Start(ctx context.Context, config *rest.Config) (fakes.Fake, error) {
-	kinds := slices.Clone(placeable)
-	for _, kind := range []string{api.KindPlacement, api.KindOverride, api.KindPolicySnapshot, api.KindResourceSnapshot} {
-		kinds = append(kinds, mapping(api.GroupVersion.WithKind(kind), meta.RESTScopeNamespace), mapping(api.GroupVersion.WithKind(api.Scoped(kind, "")), meta.RESTScopeRoot))
+// Start runs the controller until ctx ends. With rollouts it also serves staged update runs and evictions, and needs their CRDs.
+func Start(ctx context.Context, config *rest.Config, rollouts bool) (fakes.Fake, error) {
+	kinds, twins := slices.Clone(placeable), []string{api.KindPlacement, api.KindOverride, api.KindPolicySnapshot, api.KindResourceSnapshot}
+	if rollouts {
+		kinds, twins = append(kinds, api.Mapping(api.KindEviction), api.Mapping(api.KindBudget)), append(twins, api.KindRun, api.KindStrategy, api.KindRequest)
+	}
+	for _, kind := range twins {
+		kinds = append(kinds, api.Mapping(kind), api.Mapping(api.Scoped(kind, "")))
 	}
 	l, err := loop.New[key](config, kinds...)
 	if err != nil {
 		return nil, err
 	}
-	p := &placer{loop: l, objects: map[string]loop.Indexed[object]{}, unseen: unseenWrites{writes: map[string]unseenWrite{}}}
+	p := &placer{rollouts: rollouts, loop: l, objects: map[string]loop.Indexed[object]{}, unseen: unseenWrites{writes: map[string]unseenWrite{}}}
 	p.members = loop.Watch(l, &clusterv1beta1.MemberCluster{}, &clusterv1beta1.MemberClusterList{}, func(before, after member) {
 		p.enqueueIf(func(placement placement) bool { return concerns(placement, before) || concerns(placement, after) })
 	})
 	p.works = loop.Watch(l, &workv1beta1.Work{}, &workv1beta1.WorkList{}, func(before, after *workv1beta1.Work) { p.saw(cmp.Or(after, before)) }).
 		IndexBy(func(work *workv1beta1.Work) []string { return []string{ownerOf(work).String()} })
 	for _, kind := range kinds {
-		example, list := &unstructured.Unstructured{}, &unstructured.UnstructuredList{}
-		example.SetGroupVersionKind(kind.GroupVersionKind)
-		list.SetGroupVersionKind(kind.GroupVersionKind.GroupVersion().WithKind(kind.GroupVersionKind.Kind + "List"))
+		example, list := api.Empty(kind.GroupVersionKind)
 		p.objects[example.GetKind()] = loop.Watch(l, example, list, p.changed).IndexBy(func(o object) []string { return []string{o.GetNamespace(), ownerOf(o).String()} })
 	}
-	return l.Start(ctx, p.reconcile)
+	p.Fake, err = l.Start(ctx, p.reconcile)
+	return p, err
 }
 
 func mapping(kind schema.GroupVersionKind, scope meta.RESTScope) meta.RESTMapping {
@@ -76,8 +83,13 @@ func mapping(kind schema.GroupVersionKind, scope meta.RESTScope) meta.RESTMappin
 
 func keyOf(placement placement) key { return key{Namespace: placement.Namespace, Name: placement.Name} }
 
-// ownerOf returns the placement that a Work or a snapshot belongs to.
+// ownerOf returns the placement that a Work, a snapshot, a run or an eviction belongs to.
 func ownerOf(o client.Object) key {
+	if fields, is := o.(object); is {
+		if name, found, _ := unstructured.NestedString(fields.Object, "spec", "placementName"); found {
+			return key{Namespace: o.GetNamespace(), Name: name}
+		}
+	}
 	return key{Namespace: o.GetLabels()[api.LabelPlacementNamespace], Name: o.GetLabels()[api.LabelPlacement]}
 }
 
@@ -93,14 +105,22 @@ func (p *placer) changed(before, after object) {
 	switch o := cmp.Or(after, before); o.GetKind() {
 	case api.Scoped(api.KindPlacement, o.GetNamespace()):
 		name := client.ObjectKeyFromObject(o)
-		if p.placements.Store(name, typed[api.ResourcePlacement](o)); after == nil {
+		if p.placements.Store(name, api.Typed[api.ResourcePlacement](o)); after == nil {
 			p.placements.Delete(name)
 		}
 		p.loop.Enqueue(name)
-	case api.Scoped(api.KindPolicySnapshot, o.GetNamespace()), api.Scoped(api.KindResourceSnapshot, o.GetNamespace()):
+	case api.Scoped(api.KindPolicySnapshot, o.GetNamespace()), api.Scoped(api.KindResourceSnapshot, o.GetNamespace()), api.Scoped(api.KindRun, o.GetNamespace()), api.KindEviction:
 		p.saw(o)
+	case api.Scoped(api.KindRequest, o.GetNamespace()):
+		// Somebody else may have made it, for another run than its name says.
+		for _, run := range p.objects[api.Scoped(api.KindRun, o.GetNamespace())].Under(o.GetNamespace()) {
+			if strings.HasPrefix(o.GetName(), run.GetName()+"-") {
+				p.loop.Enqueue(ownerOf(run))
+			}
+		}
+	case api.Scoped(api.KindStrategy, o.GetNamespace()), api.KindBudget:
 	case api.Scoped(api.KindOverride, o.GetNamespace()):
-		override := typed[api.Override](o)
+		override := api.Typed[api.Override](o)
 		p.enqueueIf(func(placement placement) bool { return isFor(override, placement) })
 	default:
 		p.enqueueIf(func(placement placement) bool { return maySelect(placement, o) })
@@ -122,19 +142,32 @@ func (p *placer) enqueueIf(concerned func(placement) bool) {
 	}
 }
 
-// typed converts an object that its CRD has checked.
-func typed[T any](o object) *T {
-	value := new(T)
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, value)
-	return value
-}
-
 func (p *placer) reconcile(ctx context.Context, name key) (time.Duration, error) {
-	stored := p.objects[api.Scoped(api.KindPlacement, name.Namespace)].Get(name.Namespace, name.Name)
-	if stored == nil || p.unseen.any(name) {
+	if p.unseen.any(name) {
 		return 0, nil
 	}
-	placement := typed[api.ResourcePlacement](stored)
+	stored := p.objects[api.Scoped(api.KindPlacement, name.Namespace)].Get(name.Namespace, name.Name)
+	if !p.rollouts {
+		return p.place(ctx, stored)
+	}
+	// An eviction comes first, since it changes the picks. Each part waits for the events of an earlier one's writes.
+	if wrote, err := p.evictNext(ctx, name, stored); wrote || err != nil {
+		return 0, err
+	}
+	recheck, err := p.place(ctx, stored)
+	if err != nil || p.unseen.any(name) {
+		return 0, err
+	}
+	wait, err := p.advanceRuns(ctx, name, stored)
+	return cmp.Or(wait, recheck), err
+}
+
+// place schedules a placement, which may be nil, takes its rolling update further, and writes its status.
+func (p *placer) place(ctx context.Context, stored object) (time.Duration, error) {
+	if stored == nil {
+		return 0, nil
+	}
+	placement := api.Typed[api.ResourcePlacement](stored)
 	if placement.DeletionTimestamp != nil {
 		return 0, client.IgnoreNotFound(p.cleanUp(ctx, stored, placement))
 	}
@@ -151,11 +184,13 @@ func (p *placer) reconcile(ctx context.Context, name key) (time.Duration, error)
 	if err != nil {
 		return 0, err
 	}
-	index, err := p.recordSelection(ctx, placement, selected)
-	if err != nil {
-		return 0, err
+	var index string
+	if placement.Spec.Strategy.Type != api.External {
+		if index, err = p.recordSelection(ctx, placement, selected); err != nil {
+			return 0, err
+		}
 	}
-	rollout := p.newRollout(placement, picks, selected, index)
+	rollout := p.newRollout(placement, picks, version{index, selected, p.overridesFor(placement)})
 	if err := rollout.advance(ctx); err != nil || rollout.wrote {
 		// The events of those writes bring the placement back.
 		return 0, err

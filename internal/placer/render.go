@@ -38,7 +38,7 @@ func (p *placer) overridesFor(placement placement) (overrides []*api.Override) {
 		if name, _, _ := unstructured.NestedString(o.Object, "spec", "placement", "name"); cmp.Or(name, placement.Name) != placement.Name {
 			continue
 		}
-		if override := typed[api.Override](o); isFor(override, placement) && override.DeletionTimestamp == nil {
+		if override := api.Typed[api.Override](o); isFor(override, placement) && override.DeletionTimestamp == nil {
 			overrides = append(overrides, override)
 		}
 	}

@@ -47,16 +47,23 @@ type cluster struct {
 	invalid error
 }
 
-func (p *placer) newRollout(placement placement, picks []pick, selected []object, index string) *rollout {
-	clusters, overrides := map[string]*cluster{}, p.overridesFor(placement)
+// version is what the picked clusters are to have.
+type version struct {
+	index     string
+	selected  []object
+	overrides []*api.Override
+}
+
+func (p *placer) newRollout(placement placement, picks []pick, wanted version) *rollout {
+	clusters := map[string]*cluster{}
 	for _, pick := range picks {
 		c := &cluster{name: pick.Name, picked: true}
 		if m := p.members.Get("", c.name); m != nil {
-			c.wanted, c.invalid = render(placement, selected, overrides, m)
+			c.wanted, c.invalid = render(placement, wanted.selected, wanted.overrides, m)
 			clusters[c.name] = c
 		}
 	}
-	r := &rollout{placer: p, placement: placement, index: index, picks: len(clusters)}
+	r := &rollout{placer: p, placement: placement, index: wanted.index, picks: len(clusters)}
 	for _, work := range p.works.Under(keyOf(placement).String()) {
 		name := strings.TrimPrefix(work.Namespace, clusterv1beta1.MemberNamespace(""))
 		m := p.members.Get("", name)
@@ -69,6 +76,14 @@ func (p *placer) newRollout(placement placement, picks []pick, selected []object
 		r.clusters = append(r.clusters, clusters[name])
 	}
 	return r
+}
+
+// cluster returns one that is picked or has Works, or else nil.
+func (r *rollout) cluster(name string) *cluster {
+	if i := slices.IndexFunc(r.clusters, func(c *cluster) bool { return c.name == name }); i >= 0 {
+		return r.clusters[i]
+	}
+	return nil
 }
 
 // target is how many clusters the policy asks for.
@@ -88,7 +103,10 @@ func (r *rollout) scaled(budget *intstr.IntOrString) int {
 // advance makes the writes that the budgets allow. Removals come first, since they make room for new clusters.
 func (r *rollout) advance(ctx context.Context) error {
 	strategy := r.placement.Spec.Strategy
-	if err := r.syncApplyStrategy(ctx); err != nil || r.wrote || strategy.Type == api.External {
+	if strategy.Type == api.External {
+		return nil
+	}
+	if err := r.syncApplyStrategy(ctx); err != nil || r.wrote {
 		return err
 	}
 	spare, room := r.scaled(strategy.RollingUpdate.MaxUnavailable)-r.target(), r.target()+r.scaled(strategy.RollingUpdate.MaxSurge)
@@ -177,6 +195,14 @@ func (c *cluster) holds(work *workv1beta1.Work) bool {
 // current is true if the cluster has just the wanted content.
 func (c *cluster) current() bool {
 	return len(c.works) == len(c.wanted) && !slices.ContainsFunc(c.works, func(work *workv1beta1.Work) bool { return !c.holds(work) })
+}
+
+// available is true if each of its Works is, or has its diff reported.
+func (c *cluster) available() bool {
+	return len(c.works) > 0 && !slices.ContainsFunc(c.works, func(work *workv1beta1.Work) bool {
+		owed := answers(work.Spec.ApplyStrategy)
+		return answer(work, owed[len(owed)-1]).Status != metav1.ConditionTrue
+	})
 }
 
 // answers are the conditions that a member owes, in order.

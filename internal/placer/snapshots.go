@@ -14,18 +14,32 @@ import (
 	api "github.com/fleetproof/fleetproof/internal/placementapi"
 )
 
-// A snapshot holds only a digest of what it stands for. That of a policy also holds the picks, so that a restart keeps them.
+// A snapshot holds a digest of what it stands for. That of a policy also holds the picks, so that a restart keeps them.
+// That of a selection holds the objects if a run may ask for them again.
 const (
-	annotationDigest = "fleetproof.dev/digest"
-	annotationPicks  = "fleetproof.dev/picks"
+	annotationObjects = "fleetproof.dev/objects"
+	annotationDigest  = "fleetproof.dev/digest"
+	annotationPicks   = "fleetproof.dev/picks"
 )
 
 var indexLabels = map[string]string{api.KindPolicySnapshot: api.LabelPolicyIndex, api.KindResourceSnapshot: api.LabelResourceIndex}
 
-func digest[T any](value T) string {
+func encode[T any](value T) string {
 	text, _ := json.Marshal(value) // It came from JSON.
-	return fmt.Sprintf("%.16x", sha256.Sum256(text))
+	return string(text)
 }
+
+func annotate(o object, name, value string) {
+	_ = unstructured.SetNestedField(o.Object, value, "metadata", "annotations", name) // Annotations are a mapping.
+}
+
+// annotated decodes an annotation that only this package writes.
+func annotated[T any](o object, name string) (value T) {
+	_ = json.Unmarshal([]byte(o.GetAnnotations()[name]), &value)
+	return value
+}
+
+func digest[T any](value T) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(encode(value)))) }
 
 func indexOf(kind string, snapshot object) int {
 	index, _ := strconv.Atoi(snapshot.GetLabels()[indexLabels[kind]]) // Only this package writes it.
@@ -39,21 +53,34 @@ func (p *placer) snapshots(kind string, owner key) []object {
 	return all
 }
 
-func (p *placer) recordPicks(ctx context.Context, placement placement) ([]pick, error) {
+// recordedPicks returns those under the placement's policy and their snapshot, or nil if that policy has none yet.
+func (p *placer) recordedPicks(placement placement) (picks []pick, snapshot object) {
+	all := p.snapshots(api.KindPolicySnapshot, keyOf(placement))
+	if len(all) == 0 || all[0].GetAnnotations()[annotationDigest] != policyDigest(placement) {
+		return nil, nil
+	}
+	return annotated[[]pick](all[0], annotationPicks), all[0]
+}
+
+func policyDigest(placement placement) string {
 	policy := placement.Spec.Policy
 	policy.NumberOfClusters = 0
-	var picks []pick
-	if all := p.snapshots(api.KindPolicySnapshot, keyOf(placement)); len(all) > 0 && all[0].GetAnnotations()[annotationDigest] == digest(policy) {
-		_ = json.Unmarshal([]byte(all[0].GetAnnotations()[annotationPicks]), &picks) // Only this package writes it.
-	}
+	return digest(policy)
+}
+
+func (p *placer) recordPicks(ctx context.Context, placement placement) ([]pick, error) {
+	picks, _ := p.recordedPicks(placement)
 	picks = schedule(placement, picks, p.members.List())
-	text, _ := json.Marshal(picks) // It has only strings and numbers.
-	_, err := p.record(ctx, placement, api.KindPolicySnapshot, map[string]string{annotationDigest: digest(policy), annotationPicks: string(text)})
+	_, err := p.record(ctx, placement, api.KindPolicySnapshot, map[string]string{annotationDigest: policyDigest(placement), annotationPicks: encode(picks)})
 	return picks, err
 }
 
 func (p *placer) recordSelection(ctx context.Context, placement placement, selected []object) (index string, err error) {
-	return p.record(ctx, placement, api.KindResourceSnapshot, map[string]string{annotationDigest: digest(selected)})
+	annotations := map[string]string{annotationDigest: digest(selected)}
+	if p.rollouts {
+		annotations[annotationObjects] = encode(selected)
+	}
+	return p.record(ctx, placement, api.KindResourceSnapshot, annotations)
 }
 
 // record makes the newest snapshot have these annotations, with a new snapshot if the digest has changed, and prunes the rest.

@@ -6,20 +6,22 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	workv1beta1 "github.com/fleetproof/fleetproof/apis/work/v1beta1"
-	"github.com/fleetproof/fleetproof/internal/loop"
 	api "github.com/fleetproof/fleetproof/internal/placementapi"
 )
 
 // mostFailures is how many the CRD lets a cluster list.
 const mostFailures = 100
 
-func setCondition(conditions *[]metav1.Condition, placement placement, conditionType string, holds bool, reason, message string) {
+func condition(conditionType string, holds bool, generation int64, reason, message string) metav1.Condition {
 	status := map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}[holds]
-	meta.SetStatusCondition(conditions, metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message, ObservedGeneration: placement.Generation})
+	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message, ObservedGeneration: generation}
+}
+
+func setCondition(conditions *[]metav1.Condition, placement placement, conditionType string, holds bool, reason, message string) {
+	meta.SetStatusCondition(conditions, condition(conditionType, holds, placement.Generation, reason, message))
 }
 
 // setStages sets the conditions of the stages that have been reached, which end with the first that does not hold, and removes the others.
@@ -46,6 +48,7 @@ func (r *rollout) status(selected []object) api.PlacementStatus {
 		status.SelectedResources = append(status.SelectedResources, api.Resource{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Namespace: o.GetNamespace(), Name: o.GetName()})
 	}
 	stages := append([]string{api.ConditionRolloutStarted, api.ConditionOverridden, api.ConditionWorkSynchronized}, answers(placement.Spec.Strategy.ApplyStrategy)...)
+	external, indexes := placement.Spec.Strategy.Type == api.External, map[string]bool{}
 	for _, c := range r.clusters {
 		if !c.picked {
 			continue
@@ -55,14 +58,24 @@ func (r *rollout) status(selected []object) api.PlacementStatus {
 			entry.Conditions = before.Clusters[i].Conditions
 		}
 		setCondition(&entry.Conditions, placement, api.ConditionScheduled, true, "Picked", "")
-		setStages(&entry.Conditions, placement, "", stages, c.reached)
-		if c.current() {
+		started := c.current()
+		if external {
+			// Whatever a run has given the cluster is what it is to have.
+			if c.invalid, started = nil, len(c.works) > 0; started {
+				entry.ObservedResourceIndex = c.works[0].Labels[api.LabelWorkIndex]
+			}
+			indexes[entry.ObservedResourceIndex] = true
+		}
+		setStages(&entry.Conditions, placement, "", stages, func(stage string) bool { return c.reached(stage, started) })
+		if started {
 			entry.FailedPlacements = c.failures()
 		}
 		status.Clusters = append(status.Clusters, entry)
 	}
 	if len(status.Clusters) == 0 {
 		stages = nil
+	} else if len(indexes) == 1 {
+		status.ObservedResourceIndex = status.Clusters[0].ObservedResourceIndex
 	}
 	setCondition(&status.Conditions, placement, placement.Kind+api.ConditionScheduled, r.picks == r.target(), "SchedulingEnded", "")
 	setStages(&status.Conditions, placement, placement.Kind, stages, func(stage string) bool {
@@ -71,10 +84,10 @@ func (r *rollout) status(selected []object) api.PlacementStatus {
 	return status
 }
 
-func (c *cluster) reached(stage string) bool {
+func (c *cluster) reached(stage string, started bool) bool {
 	switch stage {
 	case api.ConditionRolloutStarted:
-		return c.invalid != nil || c.current()
+		return c.invalid != nil || started
 	case api.ConditionOverridden, api.ConditionWorkSynchronized:
 		return c.invalid == nil
 	}
@@ -96,9 +109,6 @@ func (c *cluster) failures() (failed []api.FailedResource) {
 }
 
 func (p *placer) writeStatus(ctx context.Context, stored object, status api.PlacementStatus) error {
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&status)
-	if err == nil {
-		_, err = loop.PatchStatus(ctx, p.loop.Client, stored, func(o object) { o.Object["status"] = fields })
-	}
+	_, err := patchStatus(ctx, p, stored, &status)
 	return client.IgnoreNotFound(err)
 }

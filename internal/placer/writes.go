@@ -7,13 +7,14 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/fleetproof/fleetproof/internal/loop"
 )
 
-// unseenWrites holds the writes to Works and snapshots that the caches do not show yet. A placement
+// unseenWrites holds the writes to Works, snapshots, runs and evictions that the caches do not show yet. A placement
 // that has any waits for their events, because a budget must not be worked out from before them.
 type unseenWrites struct {
 	mu     sync.Mutex
@@ -81,6 +82,20 @@ func update[T client.Object](ctx context.Context, p *placer, o T, change func(T)
 		written, err := loop.Patch(ctx, p.loop.Client, o, change)
 		return written.GetResourceVersion() != o.GetResourceVersion(), err
 	})
+}
+
+func patchStatus[T any](ctx context.Context, p *placer, stored object, status *T) (changed bool, err error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(status)
+	if err != nil {
+		return false, err
+	}
+	written, err := loop.PatchStatus(ctx, p.loop.Client, stored, func(o object) { o.Object["status"] = fields })
+	return written.GetResourceVersion() != stored.GetResourceVersion(), err
+}
+
+// updateStatus is for a run or an eviction, which must not be acted on twice.
+func updateStatus[T any](ctx context.Context, p *placer, stored object, status *T) error {
+	return client.IgnoreNotFound(p.unseen.during(stored, func() (bool, error) { return patchStatus(ctx, p, stored, status) }))
 }
 
 // remove deletes only the version that the cache has, so that it is refused if the decision was out of date.

@@ -19,6 +19,11 @@ var answerMessages = map[string]fleet.Answer{"Fail": fleet.Fail, "Stall": fleet.
 // agentMessages are those that the fleet passes on to its member agent.
 var agentMessages = []string{"Join", "GoSilent", "TurnUnhealthy", "ReportProperties", "Leave"}
 
+// Fakes returns those of the roles hub and fleet.
+func Fakes() map[string]framework.Fake {
+	return map[string]framework.Fake{"hub": claim.Fakes()["hub"], "fleet": {Configure: configureFleet, Parse: parseForFleet}}
+}
+
 func configureFleet(options matrix.Arguments, _ framework.Company) (framework.StartFake, error) {
 	return func(ctx context.Context, access framework.Access) (fakes.Fake, error) {
 		return fleet.Start(ctx, access.Hub, fleet.Options{FinishNamespaces: !access.HubHasControllers})

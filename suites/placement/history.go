@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	clusterv1beta1 "github.com/fleetproof/fleetproof/apis/cluster/v1beta1"
 	"github.com/fleetproof/fleetproof/framework/history"
@@ -87,9 +86,7 @@ func decoded[T any](i int, version history.Version) entry[T] {
 	if version.Change == history.Removed {
 		return entry[T]{from: i + 1}
 	}
-	value := new(T)
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(version.Object.Object, value) // The CRD has checked the types.
-	return entry[T]{i + 1, value}
+	return entry[T]{i + 1, api.Typed[T](version.Object)}
 }
 
 func (h *hub) placement(namespace, name string) *placementHistory {

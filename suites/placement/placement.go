@@ -10,7 +10,6 @@ import (
 	"github.com/fleetproof/fleetproof/framework/history"
 	api "github.com/fleetproof/fleetproof/internal/placementapi"
 	"github.com/fleetproof/fleetproof/matrix"
-	"github.com/fleetproof/fleetproof/suites/claim"
 )
 
 const roleController = "placement-controller"
@@ -52,19 +51,25 @@ func Contract() (*framework.Contract, error) {
 	if err != nil {
 		return nil, err
 	}
+	crds, err := CRDs(definition)
+	return &framework.Contract{
+		Contract:    definition,
+		CRDs:        crds,
+		Fakes:       Fakes(),
+		Invariants:  invariants,
+		Convergence: framework.Invariant{Name: "converges", Expected: "every placement has its clusters, each has the newest content, and the status says so", Judge: eachPlacement(unfinished)},
+	}, err
+}
+
+// CRDs returns fleetproof's own definitions of a contract's kinds of placement.
+func CRDs(definition *matrix.Contract) (framework.CRDs, error) {
 	crds, err := api.CRDs()
 	for _, kind := range definition.Kinds {
 		if strings.HasSuffix(kind.Kind, "Snapshot") {
 			crds = append(crds, framework.EmptyCRD(kind))
 		}
 	}
-	return &framework.Contract{
-		Contract:    definition,
-		CRDs:        framework.CRDsOf(definition, slices.Concat(apis.CRDs(), crds)),
-		Fakes:       map[string]framework.Fake{"hub": claim.Fakes()["hub"], "fleet": {Configure: configureFleet, Parse: parseForFleet}},
-		Invariants:  invariants,
-		Convergence: framework.Invariant{Name: "converges", Expected: "every placement has its clusters, each has the newest content, and the status says so", Judge: eachPlacement(unfinished)},
-	}, err
+	return framework.CRDsOf(definition, slices.Concat(apis.CRDs(), crds)), err
 }
 
 var invariants = []framework.Invariant{

@@ -3,7 +3,7 @@ apiVersion: fleetproof/v1
 kind: Subject
 name: hardened
 version: bundled
-contracts: [claim, namespace, work, annotation, fulfilment, placement]
+contracts: [claim, namespace, work, annotation, fulfilment, placement, rollout]
 crds: bundled:hardened
 processes:
   - roles: [issuer]
@@ -50,6 +50,11 @@ processes:
   - roles: [placement-controller]
     command: ["${fleetproof.executable}", fake, placement-controller, "--metrics-address=${address.metrics}"]
     metrics: *metrics
+  - roles: [rollout-controller]
+    command: ["${fleetproof.executable}", fake, placement-controller, "--metrics-address=${address.metrics}", --rollouts]
+    metrics: *metrics
+  - roles: [drainer]
+    command: ["${fleetproof.executable}", fake, drainer]
   - roles: [annotator]
     command: ["${fleetproof.executable}", fake, annotator, "--metrics-address=${address.metrics}"]
     metrics: *metrics
@@ -67,7 +72,7 @@ processes:
             admissionReviewVersions: [v1]
             sideEffects: None
             rules: [{operations: [CREATE, UPDATE], apiGroups: [cluster.kubernetes-fleet.io], apiVersions: [v1beta1], resources: [memberclusters]}]
-settings: {recheckPeriod: 1s, cleanupPeriod: 1s, conflictRetryPeriod: 1s, discoveryPeriod: 1s}
+settings: {recheckPeriod: 1s, cleanupPeriod: 1s, conflictRetryPeriod: 1s, discoveryPeriod: 1s, pollPeriod: 100ms, retryPeriod: 100ms, stageWait: 4s}
 adjustable: [claimsPerPolicy, claimsPerFleet, eligibleKeys]
 budgets: {patience: 1s}
 stripFinalizers: true

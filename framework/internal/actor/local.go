@@ -34,7 +34,11 @@ func (s *Set) runLocally(ctx context.Context, p *program) (handle, error) {
 		if err := s.provide(ctx, p, scratch, v.Harness); err != nil {
 			return process.Command{}, p.spec.Position.Errorf("process %s: %w", p.spec.Name, err)
 		}
-		if p.Invocation, err = subject.Resolve(s.current.Plan.Subject, p.spec, v); err != nil {
+		release := *p.spec
+		if s.current.Plan.HasPrevious(p.spec) && !s.upgraded {
+			release = subject.AsPrevious(release)
+		}
+		if p.Invocation, err = subject.Resolve(s.current.Plan.Subject, &release, v); err != nil {
 			return process.Command{}, err
 		}
 		p.Command = append(p.Command, p.arguments...)

@@ -31,6 +31,8 @@ type Set struct {
 	broken atomic.Pointer[error]
 	trial  *trial
 	limits atomic.Pointer[limits]
+	// upgraded is true once the cell has left the processes' previous releases.
+	upgraded bool
 
 	// mu guards what follows, because a fake may bring up a cluster at any time.
 	mu       sync.Mutex
@@ -54,7 +56,7 @@ func New(bed *testbed.Bed) *Set { return &Set{bed: bed} }
 // It returns the log of a program that it started, or nil if all were running.
 func (s *Set) Start(ctx context.Context, cases []*plan.Case) (*process.Log, error) {
 	c := cases[0]
-	s.current, s.restarts = c, nil
+	s.current, s.restarts, s.upgraded = c, nil, false
 	s.limits.Store(newLimits(s.bed, cases))
 	s.broken.Store(nil)
 	s.trial = &trial{}
@@ -102,6 +104,21 @@ func (s *Set) Crash(spec *matrix.Process) {
 			p.crash()
 		}
 	}
+}
+
+// Upgrade kills each process that runs its previous release, upgrades the CRDs, and starts the present release.
+func (s *Set) Upgrade(ctx context.Context) error {
+	for _, spec := range s.current.Processes {
+		if s.current.Plan.HasPrevious(spec) {
+			s.Crash(spec)
+		}
+	}
+	if err := s.bed.UpgradeCRDs(ctx, s.current); err != nil {
+		return err
+	}
+	s.upgraded = true
+	_, err := s.RestartCrashed(ctx)
+	return err
 }
 
 // RestartCrashed is called by every wait. It starts again what a fault has killed, and ends the wait if anything else has died.

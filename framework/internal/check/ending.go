@@ -22,6 +22,14 @@ func Ending(step matrix.Step, ended *record.Command) (*reports.Failure, error) {
 	if err != nil {
 		return nil, fmt.Errorf("output: %w", err)
 	}
+	forbidden, err := regexp.Compile(want.OutputLacks)
+	if err != nil {
+		return nil, fmt.Errorf("outputLacks: %w", err)
+	}
+	// Unlike grep's, Go's $ does not match before the last newline.
+	prints := func(pattern *regexp.Regexp) bool {
+		return pattern.MatchString(ended.Output) || pattern.MatchString(strings.TrimSuffix(ended.Output, "\n"))
+	}
 	code, printed := cmp.Or(want.ExitCode, "0"), lastLines(ended.Output)
 	exact := code == strconv.Itoa(ended.ExitCode)
 	switch {
@@ -31,9 +39,10 @@ func Ending(step matrix.Step, ended *record.Command) (*reports.Failure, error) {
 		return nil, fmt.Errorf("the command, or a program that it needs, could not start (exit code %d); %s", ended.ExitCode, printed)
 	case !exact && code != "any" && (code != "nonzero" || ended.ExitCode == 0):
 		return StepFailure(step, "the command's exit code is "+code, fmt.Sprintf("it exited with %d; %s", ended.ExitCode, printed)), nil
-	// Unlike grep's, Go's $ does not match before the last newline.
-	case !output.MatchString(ended.Output) && !output.MatchString(strings.TrimSuffix(ended.Output, "\n")):
+	case !prints(output):
 		return StepFailure(step, fmt.Sprintf("the command prints %q", want.Output), printed), nil
+	case want.OutputLacks != "" && prints(forbidden):
+		return StepFailure(step, fmt.Sprintf("the command does not print %q", want.OutputLacks), "it did; "+printed), nil
 	}
 	return nil, nil
 }

@@ -38,6 +38,8 @@ func TestEnding(t *testing.T) {
 		"no output":                {matrix.Ending{Output: "."}, exits(0, ""), `it printed ""`},
 		"whole lines are shown":    {matrix.Ending{Output: "y"}, exits(0, long+"\nend\n"), `its output ended with "end"`},
 		"a long line is not blank": {matrix.Ending{Output: "y"}, exits(0, long), "its last line is too long to show"},
+		"lacks":                    {matrix.Ending{OutputLacks: "done"}, exits(0, "gave up\n"), "passed"},
+		"does not lack":            {matrix.Ending{Output: "gave up", OutputLacks: "done"}, exits(0, "done\ngave up\n"), "it did; "},
 		"a bad pattern":            {matrix.Ending{Output: "("}, exits(0, ""), "error: output: "},
 	} {
 		seen := "passed"

@@ -86,7 +86,7 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 		}
 	}
 	j.conclude(&j.result, spec.namedGaps(), spec.Gaps)
-	j.result.Message = cmp.Or(j.result.Message, j.unreached)
+	j.result.Message = cmp.Or(j.result.Message, j.beforeUpgrade(), j.unreached)
 	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
 		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
@@ -105,6 +105,14 @@ type judgement struct {
 	// unreached says that a precondition failed, if one did.
 	unreached        string
 	needsControllers bool
+}
+
+// beforeUpgrade says so if a cell has failed without getting as far as the present release.
+func (j *judgement) beforeUpgrade() string {
+	if j.result.Outcome == reports.Failed && slices.IndexFunc(j.Script.Steps, func(step matrix.Step) bool { return step.Name == record.Upgrade }) >= len(j.record.Steps) {
+		return "it failed on the previous release, before the upgrade"
+	}
+	return ""
 }
 
 func (s Spec) namedGaps() []matrix.Gap {

@@ -106,7 +106,11 @@ func (c *Case) complete() (err error) {
 		return err
 	}
 	err = errors.Join(c.chooseFakes(), c.checkScript())
+	c.meetField()
 	c.meetClusters()
+	if c.Plan.Upgrade {
+		c.addUpgrade()
+	}
 	return err
 }
 

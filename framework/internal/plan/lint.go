@@ -57,7 +57,7 @@ func LintSubject(file *matrix.Subject, contracts []*contract.Contract) error {
 	for _, process := range file.Processes {
 		v := subject.Placeholders(p.defaults, &process)
 		v.Getenv = func(name string) string { return name }
-		for _, text := range slices.Concat(process.Command, slices.Sorted(maps.Values(process.Env)), []string{process.Readiness, process.Metrics}) {
+		for _, text := range slices.Concat(process.Command, subject.PreviousCommand(&process), slices.Sorted(maps.Values(process.Env)), []string{process.Readiness, process.Metrics}) {
 			if _, err := v.Expand(text); err != nil {
 				errs = append(errs, process.Position.Errorf("process %s: %w", process.Name, err))
 			}

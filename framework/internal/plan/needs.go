@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
+	"github.com/fleetproof/fleetproof/framework/internal/match"
 	"github.com/fleetproof/fleetproof/framework/internal/subject"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -77,6 +78,17 @@ func (c *Case) meetClusters() {
 		if crds, planned := c.Plan.CRDs[c.Contract]; planned && contract.LacksCRD(crds, c.Contract.Kind(kind)) {
 			c.markUnsupported("it needs a CRD for %s, which the subject does not bring", kind)
 		}
+	}
+}
+
+// meetField goes by the CRDs that the run installs, where checks of steps go by the contract's own.
+func (c *Case) meetField() {
+	field := c.Script.Field
+	if field == nil {
+		return
+	}
+	if match.Writable(field.Path, contract.SchemasIn(c.Contract, c.Plan.CRDs[c.Contract])(field.Kind)) != nil {
+		c.markUnsupported("it needs the field %s, which the subject's %s lacks", field.Path, field.Kind)
 	}
 }
 

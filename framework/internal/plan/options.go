@@ -27,6 +27,8 @@ type Options struct {
 	Faults bool
 	// Refusals adds to those a conflict and a server error at each write.
 	Refusals bool
+	// Upgrade starts each cell on the previous release of the subject's processes, and switches to the present one before its last action.
+	Upgrade bool
 	// Slow runs the cells that wait for one of the subject's timers, however long that is.
 	Slow bool
 	// RequireComplete makes an unsupported cell fail the run.

@@ -45,6 +45,8 @@ type Plan struct {
 	defaults  matrix.Settings
 	setup     []manifest.Object
 	started   time.Time
+	// previousCRDs are those of the processes' previous releases, in a run that upgrades.
+	previousCRDs contract.CRDs
 }
 
 // maxSteps bounds those of all cases together, each of which is kept in memory.
@@ -80,18 +82,18 @@ func New(options Options) (*Plan, error) {
 	// Hashing the subject's programs takes about as long as all the rest.
 	var describing errgroup.Group
 	describing.Go(func() (err error) {
-		p.described, err = subject.Describe(options.Subject, p.defaults.With(options.Subject.Settings))
+		p.described, err = subject.Describe(options.Subject, p.defaults.With(options.Subject.Settings), options.Upgrade)
 		return err
 	})
 	var choosing error
-	errs := errors.Join(p.readManifests(), p.checkAttach())
+	errs := errors.Join(p.readManifests(), p.checkAttach(), p.readPrevious())
 	if errs == nil {
 		choosing = p.chooseCases()
 	}
 	if err := cmp.Or(errors.Join(describing.Wait(), errs), choosing); err != nil {
 		return nil, err
 	}
-	p.described.Config = subject.Config(p.Subject, p.Scrubber)
+	p.described.Config = subject.Config(p.Subject, p.Scrubber, p.Upgrade)
 	p.Observed.Warn(p.Subject.Warnings...)
 	for definition := range p.CRDs {
 		p.Observed.Warn(definition.Warnings...)
@@ -114,7 +116,7 @@ func (p *Plan) chooseCases() (err error) {
 		if err != nil {
 			return err
 		}
-		if err := contract.CheckFields(definition, p.schemas(definition)); err != nil {
+		if err := errors.Join(contract.CheckFields(definition, p.schemas(definition)), p.checkStoredVersions(p.CRDs[definition])); err != nil {
 			return err
 		}
 		applicable = append(applicable, p.outlines(definition)...)

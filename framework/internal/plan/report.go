@@ -16,7 +16,7 @@ import (
 func (p *Plan) Report() *reports.Report {
 	report := &reports.Report{Subject: p.described, Run: reports.Run{
 		HarnessVersion: Version(), HarnessCommit: Commit(), APIServer: p.Topology.APIServerFlags(), StartedAt: p.started.UTC().Truncate(time.Second), Backend: p.Backend.Name(),
-		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults, Refusals: p.Refusals,
+		DurationSeconds: record.Seconds(time.Since(p.started)), Thorough: p.Thorough, Faults: p.Faults, Refusals: p.Refusals, Upgrade: p.Upgrade,
 		Filter: p.Filter, Command: p.commandFor(""), RequireComplete: p.RequireComplete,
 		Debug: p.Debugger != nil || p.Repeat > 1,
 	}}

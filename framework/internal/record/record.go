@@ -13,6 +13,9 @@ import (
 // Teardown is the actor that cleans up after a cell.
 const Teardown = "teardown"
 
+// Upgrade is the name of the step that switches from the previous release. No step of a scenario has it, as their names have no space.
+const Upgrade = "the upgrade"
+
 // Cell is the record of one run of one cell.
 type Cell struct {
 	// Taken is when the history was read for judging, and TeardownBegan when teardown first deleted anything.

@@ -96,15 +96,32 @@ func (r *Recorder) keepWatching(kind matrix.Kind, watcher watch.Interface, from 
 	})
 }
 
+// RenewWatches makes each watch end, and resume from where it was.
+func (r *Recorder) RenewWatches() {
+	r.update(func() {
+		close(r.renew)
+		r.renew = make(chan struct{})
+	})
+}
+
 func (r *Recorder) consume(kind matrix.Kind, watcher watch.Interface, from string) (string, error) {
 	defer watcher.Stop()
-	for event := range watcher.ResultChan() {
-		object, isObject := event.Object.(*unstructured.Unstructured)
-		if event.Type == watch.Error || !isObject {
-			return from, apierrors.FromObject(event.Object)
+	r.mu.Lock()
+	renew := r.renew
+	r.mu.Unlock()
+	for {
+		select {
+		case <-renew:
+			return from, nil
+		case event, open := <-watcher.ResultChan():
+			object, isObject := event.Object.(*unstructured.Unstructured)
+			if !open {
+				return from, nil
+			} else if event.Type == watch.Error || !isObject {
+				return from, apierrors.FromObject(event.Object)
+			}
+			from = object.GetResourceVersion()
+			r.add(kind, event.Type, object)
 		}
-		from = object.GetResourceVersion()
-		r.add(kind, event.Type, object)
 	}
-	return from, nil
 }

@@ -49,6 +49,8 @@ type Recorder struct {
 	drained int
 	broken  error
 	changed chan struct{}
+	// renew is closed to end the present watches.
+	renew chan struct{}
 }
 
 // Progress is how far the watch on one kind has come.
@@ -61,7 +63,7 @@ type Progress struct {
 // Start lists and watches each kind that is not transient, and empties the tap's log.
 func Start(ctx context.Context, admin *rest.Config, from *tap.Tap, kinds []matrix.Kind) (r *Recorder, err error) {
 	r = &Recorder{
-		tap: from, kinds: kinds, changed: make(chan struct{}), progress: map[string]Progress{}, followed: map[string]bool{},
+		tap: from, kinds: kinds, changed: make(chan struct{}), renew: make(chan struct{}), progress: map[string]Progress{}, followed: map[string]bool{},
 		foreign: map[types.UID]bool{}, live: map[types.UID]*unstructured.Unstructured{}, removed: map[types.UID]uint64{},
 		managers: map[types.UID][]metav1.ManagedFieldsEntry{}, older: map[types.UID]*unstructured.Unstructured{},
 	}

@@ -18,6 +18,10 @@ func (b *batch) tearDown(ctx context.Context) error {
 	for _, c := range b.cells {
 		c.run.LiftAll()
 	}
+	if b.first.Plan.Upgrade {
+		// The next cell starts on the previous release again.
+		b.bed.Spoil()
+	}
 	err := b.actors.StopFakes()
 	b.actors.BeginTeardown()
 	b.detector.BeginTeardown()

@@ -173,6 +173,9 @@ func (r *Run) do(ctx context.Context, step *record.Step) error {
 	case step.Lift != "":
 		r.lift(step.Lift)
 		return nil
+	case step.Name == record.Upgrade:
+		r.note("upgrades", "the subject", "from its previous release")
+		return r.Set.Upgrade(ctx)
 	case step.Restart != "":
 		return r.restart(ctx, step.Restart)
 	}

@@ -16,14 +16,16 @@ import (
 )
 
 // Describe checks that each process can be found, and takes the digest of its program and of any script that it names.
-func Describe(s Subject, settings matrix.Settings) (reports.Subject, error) {
+// With previous it also covers their previous releases.
+func Describe(s Subject, settings matrix.Settings, previous bool) (reports.Subject, error) {
 	version, err := Placeholders(settings, nil).Expand(s.Version)
 	if err != nil {
 		return reports.Subject{}, s.At("version").Errorf("%w", err)
 	}
 	described, digests := reports.Subject{Name: s.Name, Version: version}, map[string]string{}
-	for i := range s.Processes {
-		process := &s.Processes[i]
+	processes := s.releases(previous)
+	for i := range processes {
+		process := &processes[i]
 		if len(process.Command) == 0 || s.InProcess[process.Name] != nil {
 			continue
 		}
@@ -83,19 +85,21 @@ func Scrubber(s Subject) *scrub.Scrubber {
 		known.Variable(name, s.Settings.Text(name))
 	}
 	text := s.CRDs
-	for i := range s.Processes {
-		text += TextOf(&s.Processes[i])
-		for name, value := range s.Processes[i].Env {
+	for _, process := range s.releases(true) {
+		if text += TextOf(&process); process.Previous != nil {
+			text += process.Previous.CRDs
+		}
+		for name, value := range process.Env {
 			hideValue(known, name, value)
 		}
-		for _, secret := range scrub.Named(strings.Join(s.Processes[i].Command, " ")) {
+		for _, secret := range scrub.Named(strings.Join(process.Command, " ")) {
 			known.Variable("secret", secret)
 		}
-		for n, argument := range s.Processes[i].Command {
+		for n, argument := range process.Command {
 			if name, value, joined := strings.Cut(argument, "="); joined {
 				hideValue(known, name, value)
-			} else if n > 0 && strings.HasPrefix(s.Processes[i].Command[n-1], "-") && !strings.Contains(s.Processes[i].Command[n-1], "=") && !strings.HasPrefix(argument, "-") {
-				hideValue(known, s.Processes[i].Command[n-1], argument)
+			} else if n > 0 && strings.HasPrefix(process.Command[n-1], "-") && !strings.Contains(process.Command[n-1], "=") && !strings.HasPrefix(argument, "-") {
+				hideValue(known, process.Command[n-1], argument)
 			}
 		}
 	}
@@ -118,7 +122,7 @@ func hideValue(known *scrub.Scrubber, name, written string) {
 
 // Config returns what in the subject's file bears on the results, as it is written there.
 // Its paths and secrets are taken out.
-func Config(s Subject, known *scrub.Scrubber) *reports.SubjectConfig {
+func Config(s Subject, known *scrub.Scrubber, previous bool) *reports.SubjectConfig {
 	clean, budgets := known.Replacer(), s.Budgets
 	config := &reports.SubjectConfig{Settings: map[string]string{}, Budgets: map[string]string{
 		"start": budgets.Start.String(), "patience": budgets.Patience.String(), "settle": budgets.Settle.String(), "cleanup": budgets.Cleanup.String(),
@@ -130,7 +134,7 @@ func Config(s Subject, known *scrub.Scrubber) *reports.SubjectConfig {
 		text, _ := json.Marshal(value) // It came from YAML.
 		config.Settings[name] = scrub.Without(clean(strings.Trim(string(text), `"`)), scrub.Named(name+"="+string(text)))
 	}
-	for _, process := range s.Processes {
+	for _, process := range s.releases(previous) {
 		described := reports.Process{Name: process.Name, Roles: process.Roles}
 		for i, argument := range process.Command {
 			described.Arguments = append(described.Arguments, scrub.Without(clean(argument), scrub.Named(strings.Join(process.Command[max(i-1, 0):i+1], " "))))

@@ -54,7 +54,7 @@ func Placeholders(settings matrix.Settings, process *matrix.Process) Values {
 
 // TextOf returns all of a process that can hold references.
 func TextOf(process *matrix.Process) string {
-	return fmt.Sprint(process.Command, process.Env, process.Readiness, process.Metrics)
+	return fmt.Sprint(process.Command, PreviousCommand(process), process.Env, process.Readiness, process.Metrics)
 }
 
 var placeReference = regexp.MustCompile(`\$\{(hub|member-[1-9])\.`)

@@ -32,6 +32,19 @@ func (a *Actor) cut(w *watch, effect matrix.Effect) {
 	w.cancel()
 }
 
+// CutWatches closes every actor's watches on the contract's kinds.
+func (t *Tap) CutWatches() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, actor := range t.actors {
+		for _, w := range slices.Clone(actor.watches) {
+			if w.Kind != "" {
+				actor.cut(w, matrix.CutWatch)
+			}
+		}
+	}
+}
+
 func (a *Actor) drop(w *watch) {
 	a.watches = slices.DeleteFunc(a.watches, func(other *watch) bool { return other == w })
 }

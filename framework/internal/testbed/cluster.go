@@ -56,7 +56,7 @@ func open(ctx context.Context, base *baseCluster, c *plan.Case) (*Cluster, error
 }
 
 func (k *Cluster) instrument(ctx context.Context, c *plan.Case) (err error) {
-	crds := c.Plan.CRDs[c.Contract]
+	crds := c.Plan.FirstCRDs(c.Contract)
 	// A shared cluster may serve an optional kind that the run does not, and its objects need guarding too.
 	kinds := slices.DeleteFunc(slices.Clone(k.Contract.Kinds), func(kind matrix.Kind) bool {
 		return !k.Has(kind) || (contract.LacksCRD(crds, kind) && !k.Shared) || k.lacks(c, kind)

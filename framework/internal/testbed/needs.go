@@ -24,6 +24,9 @@ func (b *Bed) Unmet(c *plan.Case) string {
 		return "it brings up new clusters, which this backend cannot"
 	}
 	for _, base := range b.bases[:1+c.Members] {
+		if c.Plan.UpgradesCRDs() && !base.Local() {
+			return "it upgrades CRDs, which only the envtest backend can"
+		}
 		if oldest := c.Cell.Needs.Kubernetes; oldest != "" {
 			if have, err := version.ParseMajorMinor(base.version); err != nil || have.LessThan(version.MustParseMajorMinor(oldest)) {
 				return fmt.Sprintf("it needs Kubernetes %s, and cluster %s has %s", oldest, base.Name, base.version)

@@ -28,6 +28,9 @@ var builtInSchemas sync.Map
 // A cluster that cannot describe a kind leaves its fields unchecked, and the report says so.
 func (b *Bed) Schemas(c *plan.Case) contract.Schemas {
 	crds := slices.Clone(c.Contract.CRDs)
+	if c.Plan.UpgradesCRDs() {
+		crds = append(crds, c.Plan.CRDs[c.Contract]...)
+	}
 	for _, cluster := range b.Fixed() {
 		crds = append(crds, cluster.crds...)
 	}

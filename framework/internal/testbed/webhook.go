@@ -31,8 +31,10 @@ func (k *Cluster) pointConversions(c *plan.Case, crds contract.CRDs) (_ contract
 	if c.Plan.Converter(c.Contract) == nil || !k.Local() {
 		return crds, nil
 	}
-	if k.Conversion, err = NewWebhook(); err != nil {
-		return nil, err
+	if k.Conversion == nil {
+		if k.Conversion, err = NewWebhook(); err != nil {
+			return nil, err
+		}
 	}
 	crds = slices.Clone(crds)
 	for i := range crds {

@@ -378,6 +378,10 @@ spec:
             required:
             - resourceSelectors
             type: object
+            x-kubernetes-validations:
+            - message: the strategy cannot change from External
+              rule: '!has(oldSelf.strategy) || oldSelf.strategy.type != ''External''
+                || (has(self.strategy) && self.strategy.type == ''External'')'
           status:
             properties:
               conditions:
