@@ -65,7 +65,7 @@ func all(contracts []*framework.Contract) []mutant {
 
 func inGo() []mutant {
 	return slices.Concat(claimSchemaMutants(), issuerMutants(), provisionerMutants(), joinMutants(), namespaceMutants(), workMutants(),
-		annotationMutants(), layerMutants(), providerMutants(), classMutants(), hcpMutants(), placementMutants())
+		annotationMutants(), layerMutants(), providerMutants(), classMutants(), hcpMutants(), placementMutants(), rolloutMutants())
 }
 
 func main() {

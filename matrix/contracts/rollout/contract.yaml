@@ -80,7 +80,7 @@ roles:
     fake:
       reactors:
         - kind: ClusterResourcePlacementEviction
-          patch: {conditions: [{type: Valid, status: "True", reason: Valid}, {type: Executed, status: "False", reason: Blocked}]}
+          patch: {conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: "False", observedGeneration: 1, reason: Blocked}]}
 
 clauses:
   - {id: STAGING-1, role: schema, level: MUST, source: API, text: "A strategy has at most 31 well-named stages, each with a positive maxConcurrency, at most an Approval before it, and at most two valid tasks after it."}
@@ -474,3 +474,199 @@ fixtures:
       - name: eviction-is-made
         clause: DRAIN-1
         eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: $(cell), clusterName: $(cell)-a}}, count: 1, as: eviction}
+
+# Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
+mutants:
+  - name: labels-the-run
+    clause: ROLLOUT-1
+    cell: rollout/update/scope=cluster,policy=all,live=true,form=plain
+    change: {kind: ClusterStagedUpdateRun, verb: update, merge: {metadata: {labels: {seen: "true"}}}}
+  - name: runs-unasked
+    clause: ROLLOUT-3
+    cell: rollout/no-run/scope=cluster,live=true,run=Initialize
+    change: &running {kind: ClusterStagedUpdateRun, verb: read, merge: {spec: {state: Run}}}
+  - name: stages-everything
+    clause: ROLLOUT-4
+    cell: rollout/not-initialized/scope=cluster,fault=no-stage
+    change: {kind: ClusterStagedUpdateStrategy, verb: read, merge: {spec: {stages: [{name: one, labelSelector: {}, maxConcurrency: 1}]}}}
+  - name: sorts-by-name
+    clause: ROLLOUT-5
+    cell: rollout/order/scope=cluster,case=numbers
+    change: {kind: ClusterStagedUpdateStrategy, verb: read, merge: {spec: {stages: "$(object.spec.stages.map(s, s.transformMap(k, v, k != 'sortingLabelKey', v)))"}}}
+  - name: all-at-once
+    clause: ROLLOUT-6
+    cell: rollout/concurrency/scope=cluster,most=two,answer=Stall
+    change:
+      kind: ClusterStagedUpdateRun
+      verb: read
+      when: object.?status.stagedUpdateStrategySnapshot.hasValue()
+      merge: {status: {stagedUpdateStrategySnapshot: {stages: "$(object.status.stagedUpdateStrategySnapshot.stages.map(s, s.transformMap(k, v, k == 'maxConcurrency' ? 9 : v)))"}}}
+  - name: does-not-wait
+    clause: ROLLOUT-7
+    cell: rollout/approval/scope=cluster,gate=before-first
+    change: &approving {kind: ClusterApprovalRequest, verb: read, merge: {status: {conditions: [{type: ApprovalAccepted, status: "True", reason: Assumed}]}}}
+  - name: hours-are-seconds
+    clause: ROLLOUT-8
+    cell: rollout/long-wait/scope=cluster,tasks=alone
+    change:
+      kind: ClusterStagedUpdateRun
+      verb: read
+      when: object.?status.stagedUpdateStrategySnapshot.hasValue()
+      merge: {status: {stagedUpdateStrategySnapshot: {stages: "$(object.status.stagedUpdateStrategySnapshot.stages.map(s, s.transformMap(k, v, k == 'afterStageTasks' ? dyn([{'type': 'TimedWait', 'waitTime': '0s'}]) : v)))"}}}
+  - name: stays-at-the-empty-stage
+    clause: ROLLOUT-9
+    cell: rollout/empty-stage/scope=cluster,place=first
+    drop: {kind: ClusterStagedUpdateRun, verb: status, when: "object.status.?stagesStatus[?0].conditions.hasValue()"}
+  - name: always-the-newest
+    clause: ROLLOUT-10
+    cell: rollout/rollback/scope=cluster,from=good
+    change: {kind: ClusterStagedUpdateRun, verb: read, merge: {spec: {resourceSnapshotIndex: null}}}
+  - name: keeps-the-old-index
+    clause: ROLLOUT-11
+    cell: rollout/observed-index/scope=cluster
+    change: {kind: ClusterResourcePlacement, verb: status, merge: {status: {observedResourceIndex: "0"}}}
+  - name: removes-early
+    clause: ROLLOUT-12
+    cell: rollout/moved/scope=cluster
+    change: *approving
+  - name: misses-a-resize
+    clause: ROLLOUT-13
+    cell: rollout/changed-meanwhile/scope=cluster,change=fewer
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {numberOfClusters: 2}}}}
+  - name: misses-a-new-strategy
+    clause: ROLLOUT-14
+    cell: rollout/fleet-changed-meanwhile/scope=cluster,change=apply-strategy
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {strategy: {applyStrategy: null}}}}
+  - name: drops-the-gate
+    clause: ROLLOUT-15
+    cell: rollout/strategy-changed-meanwhile/scope=cluster,strategy=edited
+    change:
+      kind: ClusterStagedUpdateRun
+      verb: read
+      when: object.spec.state == 'Run'
+      merge: {status: {stagedUpdateStrategySnapshot: {stages: "$(object.status.stagedUpdateStrategySnapshot.stages.map(s, s.transformMap(k, v, k != 'beforeStageTasks', v)))"}}}
+  - name: does-not-stop
+    clause: ROLLOUT-16
+    cell: rollout/stop/scope=cluster,next=cluster
+    change: *running
+  - name: hears-no-failure
+    clause: ROLLOUT-17
+    cell: rollout/concurrency/scope=cluster,most=one,answer=Unavailable
+    change: &trusting {kind: Work, verb: read, when: "object.?status.conditions.hasValue()", merge: {status: {conditions: [{type: Applied, status: "True", observedGeneration: 1}, {type: Available, status: "True", observedGeneration: 1}]}}}
+  - name: overrides-nothing
+    clause: ROLLOUT-18
+    cell: rollout/override/target=object,then=edited
+    hide: {kind: ResourceOverride}
+  - name: asks-each-time
+    clause: ROLLOUT-19
+    cell: rollout/approval-taken-back/scope=cluster
+    change:
+      verb: read
+      when: has(object.status) && (has(object.status.stagesStatus) || has(object.spec.targetStage))
+      merge:
+        status: >-
+          $(object.status.transformMap(k, v, k == 'conditions' ? v.filter(c, c.type != 'ApprovalAccepted') : k != 'stagesStatus' ? v :
+          v.map(s, s.transformMap(field, tasks, field == 'beforeStageTaskStatus' ? tasks.map(t, t.transformMap(f, value, f != 'conditions', value)) : tasks))))
+  - name: takes-any-generation
+    clause: ROLLOUT-20
+    cell: rollout/no-approval/scope=cluster,answer=stale
+    change: {kind: ClusterApprovalRequest, verb: read, merge: {metadata: {generation: 0}}}
+  - name: leaves-its-requests
+    clause: ROLLOUT-21
+    cell: rollout/deleted-run/scope=cluster
+    hide: {kind: ClusterStagedUpdateRun, when: has(object.metadata.deletionTimestamp)}
+  - name: one-run-a-name
+    clause: ROLLOUT-22
+    cell: rollout/same-names/other=namespace,is=deleted
+    hide: {kind: StagedUpdateRun, when: "object.metadata.namespace.endsWith('-two')"}
+  - name: waits-again
+    clause: ROLLOUT-23
+    cell: rollout/wait-stays-over/scope=cluster
+    change:
+      kind: ClusterStagedUpdateRun
+      verb: read
+      when: object.metadata.generation > 2
+      merge:
+        status:
+          stagesStatus: "$(object.status.stagesStatus.map(s, s.transformMap(k, v, k.endsWith('TaskStatus') ? v.map(t, t.transformMap(f, value, f != 'conditions', value)) : v)))"
+          stagedUpdateStrategySnapshot:
+            stages: "$(object.status.stagedUpdateStrategySnapshot.stages.map(s, s.transformMap(k, v, k == 'afterStageTasks' ? dyn([{'type': 'TimedWait', 'waitTime': '1h'}, v[1]]) : v)))"
+  - name: removes-unasked
+    clause: ROLLOUT-24
+    cell: rollout/delete-gate/scope=cluster,meanwhile=nothing
+    change: *approving
+  - name: stays-at-the-gate
+    clause: ROLLOUT-25
+    cell: rollout/nothing-to-remove/scope=cluster
+    drop: {kind: ClusterStagedUpdateRun, verb: status, when: "object.status.?deletionStageStatus.conditions.hasValue()"}
+  - name: evicts-the-fixed
+    clause: EVICTION-1
+    cell: rollout/invalid-eviction/why=fixed
+    change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {placementType: PickAll, clusterNames: null}}}}
+  - name: leaves-the-works
+    clause: EVICTION-2
+    cell: rollout/eviction/policy=all,wrap=plain,strategy=RollingUpdate
+    drop: {kind: Work, verb: delete}
+  - name: one-too-many
+    clause: EVICTION-3
+    cell: rollout/disruption-budget/budget=min-2-of-all
+    change: &lenient {kind: ClusterResourcePlacementDisruptionBudget, verb: read, merge: {spec: {maxUnavailable: null, minAvailable: 1}}}
+  - name: tries-again
+    clause: EVICTION-4
+    cell: rollout/eviction-is-final/room=budget-lowered
+    change: {kind: ClusterResourcePlacementEviction, verb: read, when: "has(object.metadata.annotations) && object.status.conditions.exists(c, c.status == 'False')", merge: {status: null}}
+  - name: guards-the-failed
+    clause: EVICTION-5
+    cell: rollout/evicting-the-unavailable/cluster=Fail
+    change: *trusting
+  - name: makes-up-a-number
+    clause: EVICTION-6
+    cell: rollout/budget-without-a-number/budget=max-2
+    change: *lenient
+  - name: says-executed
+    clause: EVICTION-7
+    cell: rollout/nothing-to-evict-yet
+    change:
+      kind: ClusterResourcePlacementEviction
+      verb: status
+      merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'status' ? 'True' : v)))"}}
+  - name: another-time
+    clause: GAUGE-1
+    cell: rollout/run-gauge/scope=cluster,after=reconcile
+    change:
+      kind: ClusterStagedUpdateRun
+      verb: read
+      when: object.?status.conditions.hasValue()
+      merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'lastTransitionTime' ? string(timestamp(v) + duration('1s')) : v)))"}}
+  - name: keeps-a-series
+    clause: GAUGE-2
+    cell: rollout/series-go
+    hide: {kind: ClusterStagedUpdateRun, when: has(object.metadata.deletionTimestamp)}
+  - name: does-not-cordon
+    clause: DRAIN-1
+    cell: rollout/drain-cordons/taints=another
+    drop: {kind: MemberCluster}
+  - name: takes-blocked-for-done
+    clause: DRAIN-2
+    cell: rollout/drain-confirmed/executed=False
+    change: &hopeful {kind: ClusterResourcePlacementEviction, verb: read, merge: {status: {conditions: [{type: Valid, status: "True"}, {type: Executed, status: "True"}]}}}
+  - name: takes-unknown-for-done
+    clause: DRAIN-3
+    cell: rollout/drain-unconfirmed/valid=True,executed=Unknown
+    change: *hopeful
+  - name: reads-no-message
+    clause: DRAIN-4
+    cell: rollout/drain-nothing-left/gone=placement
+    change: {kind: ClusterResourcePlacementEviction, verb: read, merge: {status: {conditions: [{type: Valid, status: "False", observedGeneration: 1}]}}}
+  - name: exits-with-0
+    clause: DRAIN-5
+    cell: rollout/drain-exit-code
+    change: *hopeful
+  - name: gives-up-at-once
+    clause: DRAIN-6
+    cell: rollout/drain-slow-answer
+    change: {kind: ClusterResourcePlacementEviction, verb: read, when: "!has(object.status)", merge: {status: {conditions: [{type: Executed, status: "False"}]}}}
+  - name: misses-namespaces
+    clause: DRAIN-7
+    cell: rollout/drain-namespaced
+    hide: {kind: ResourcePlacement}

@@ -14,7 +14,7 @@ steps:
   - given: {fixture: recorded, with: {cluster: b}}
   - {name: drain, run: {role: drainer, args: ["--cluster-name=$(cell)-a"], output: $(settings.drainSuccess)}}
   - name: is-cordoned
-    eventually: {of: member, where: "object.spec.?taints.orValue([]).map(t, t.key).sort().join(' ') == '$((taints + [cordon]).map(t, t.key).distinct().sort().join(' '))'", match: {spec: {taints: "$((taints + [cordon]).distinct())"}}, count: 1}
+    eventually: {of: member, match: {spec: {taints: "$((taints + [cordon]).distinct())"}}, count: 1}
   - {name: other-is-left, noWrites: {of: other, since: drain}}
   - never: {kind: ClusterResourcePlacementEviction}
 ---
@@ -29,7 +29,7 @@ steps:
   - create: {fixture: member}
   - given: {fixture: recorded}
   - given: {fixture: draining}
-  - patch: {of: eviction, conditions: [{type: Valid, status: "True", reason: Valid}, {type: Executed, status: $(executed), reason: Decided}]}
+  - patch: {of: eviction, conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: $(executed), observedGeneration: 1, reason: Decided}]}
   - {if: $(executed == 'True'), given: {fixture: unrecorded}}
   - lift: reading
   - {if: $(executed == 'True'), name: reports-success, finish: {of: drain, output: $(settings.drainSuccess)}}
@@ -44,7 +44,7 @@ cellLabels: {"valid=True,executed=Unknown": [core]}
 axes: {valid: ["True", "False", Unknown, missing], executed: ["True", "False", Unknown, missing]}
 only: valid != 'True' || !(executed in ['True', 'False'])
 let:
-  conditions: "$([['Valid', valid], ['Executed', executed]].filter(c, c[1] != 'missing').map(c, {'type': c[0], 'status': c[1], 'reason': 'Decided'}))"
+  conditions: "$([['Valid', valid], ['Executed', executed]].filter(c, c[1] != 'missing').map(c, {'type': c[0], 'status': c[1], 'observedGeneration': 1, 'reason': 'Decided'}))"
 steps:
   - create: {fixture: member}
   - given: {fixture: recorded}
@@ -69,7 +69,7 @@ steps:
   - create: {fixture: member}
   - given: {fixture: recorded}
   - given: {fixture: draining}
-  - patch: {of: eviction, conditions: [{type: Valid, status: "False", reason: ClusterResourcePlacementEvictionInvalid, message: $(gone)}]}
+  - patch: {of: eviction, conditions: [{type: Valid, status: "False", observedGeneration: 1, reason: ClusterResourcePlacementEvictionInvalid, message: $(gone)}]}
   - given: {fixture: unrecorded}
   - lift: reading
   - {name: counts-as-drained, finish: {of: drain, output: $(settings.drainSuccess), outputLacks: $(settings.drainFailure)}}
@@ -106,7 +106,7 @@ steps:
   - lift: reading
   - {otherwise: error, holds: {of: eviction, count: 1, after: 2s}}
   - given: {fixture: unrecorded}
-  - patch: {of: eviction, conditions: [{type: Valid, status: "True", reason: Valid}, {type: Executed, status: "True", reason: Decided}]}
+  - patch: {of: eviction, conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: "True", observedGeneration: 1, reason: Decided}]}
   - {name: waits-for-the-answer, finish: {of: drain, output: $(settings.drainSuccess)}}
 ---
 apiVersion: fleetproof/v1

@@ -106,8 +106,17 @@ steps:
   # The subject may as well refuse such a strategy.
   - {clause: ROLLOUT-5, eventually: {of: run, match: {status: {conditions: [{type: Initialized}]}}, count: 1}}
   - settle: {}
-  - {patch: {kind: ClusterApprovalRequest, name: $(cell)-before-prod, conditions: [{type: Approved, status: "True", reason: Approved}]}, optional: true}
-  - {name: second-stage-waits, holds: {kind: Work, atMost: 1, after: $(settings.pollPeriod)}}
+  - {patch: {kind: ClusterApprovalRequest, name: $(cell)-before-prod, conditions: [{type: Approved, status: "True", observedGeneration: 1, reason: Approved}]}, optional: true}
+  - name: first-stage-finishes
+    clause: ROLLOUT-7
+    eventually:
+      of: run
+      where: >-
+        object.status.conditions.exists(c, c.type == 'Initialized' && c.status == 'False') ||
+        object.status.?stagesStatus[?0].conditions.orValue([]).exists(c, c.type == 'Succeeded')
+      count: 1
+      after: $(settings.pollPeriod)
+  - {name: second-stage-waits, holds: {kind: Work, atMost: 1}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -125,7 +134,7 @@ steps:
   - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope)}}}
   - given: {fixture: approve, with: {scope: $(scope)}}
   - {clause: ROLLOUT-7, given: {fixture: reaches, with: {clusters: [a]}}}
-  - patch: {of: request, conditions: [{type: Approved, status: "False", reason: Regretted}]}
+  - patch: {of: request, conditions: [{type: Approved, status: "False", observedGeneration: 1, reason: Regretted}]}
   - settle: {}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-a}}
   - {name: goes-on, eventually: {kind: Work, count: 2, after: $(settings.retryPeriod)}}
