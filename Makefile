@@ -35,11 +35,11 @@ verify-contract:
 	go test -ldflags="-X github.com/fleetproof/fleetproof/framework/internal/plan.commit=$$(git describe --always --abbrev=40 --dirty --exclude='*' 2>/dev/null)" \
 	  ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
-# Of the two largest contracts it leaves some cells to make soak: all but the core of placement, and the outcomes of work.
+# Of the three largest contracts it leaves some cells to make soak: all but the core of placement and rollout, and the outcomes of work.
 test:
 	go test -count=1 -p 1 -timeout 60m -skip '^TestContracts$$' ./...
 	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -timeout 60m ./suites -run '^TestContracts$$' \
-	  -ginkgo.label-filter='core || !(placement-controller || outcomes)'
+	  -ginkgo.label-filter='core || !(placement-controller || rollout || outcomes)'
 
 # The programs that the tests build get the detector too, and a race ends them, which fails their cell.
 test-race:
@@ -52,9 +52,9 @@ test-kind: build
 # The nearest to kind that needs no container: default API servers, each with all of kube-controller-manager.
 WHOLE_CLUSTER := go test -count=1 -timeout 0 -v -run HardenedOnWholeClusters ./test/e2e -whole-out "$${FLEETPROOF_OUT:-bin/whole-cluster-report}"
 
-# These labels take some cells of every contract but placement. make soak runs all cells of those contracts.
+# These labels take some cells of every contract but placement and rollout. make soak runs all cells of those contracts.
 test-whole-cluster:
-	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-!placement-controller && (spike || core || namespace || aliaser || APPLIER-1 || APPLIER-17 || (fulfilment && should))}"
+	$(WHOLE_CLUSTER) -whole-labels "$${FLEETPROOF_LABEL:-!placement-controller && !rollout && (spike || core || namespace || aliaser || APPLIER-1 || APPLIER-17 || (fulfilment && should))}"
 
 # The official JavaScript client, for the test that runs a subject on it.
 clients: bin/clients/$(NODE_CLIENT)
@@ -78,7 +78,7 @@ bench:
 
 soak: build
 	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|HidesNoMutant|ADraftOf' ./test/e2e -soak 20
-	$(WHOLE_CLUSTER) -whole-labels '!placement-controller'
+	$(WHOLE_CLUSTER) -whole-labels '!placement-controller && !rollout'
 	go test -run '^$$' -fuzz FuzzLoaders -fuzztime 2m -fuzzminimizetime 1s ./matrix
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"

@@ -1,6 +1,7 @@
 package suites_test
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,4 +47,16 @@ func TestAContractFromAnFS(t *testing.T) {
 	text, err := os.ReadFile(everyKey + "/contract.yaml")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(request(fstest.MapFS{"contract.yaml": {Data: text}}).Plan()).Error().To(MatchError(ContainSubstring("has no scenario")))
+}
+
+func TestACellThatNeedsAFieldGoesByTheSubjectsCRDs(t *testing.T) {
+	for field, lacks := range map[string]bool{"size": false, "volume": true} {
+		g, crds := NewWithT(t), t.TempDir()
+		text, err := os.ReadFile(everyKey + "/crds/things.yaml")
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(os.WriteFile(crds+"/things.yaml", bytes.ReplaceAll(text, []byte("size"), []byte(field)), 0o600)).To(Succeed())
+		plan, err := suites.Request{Subject: subjectWith(t, "keeper, plugin"), Matrices: []string{everyKey}, CRDs: crds}.Plan()
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(plan.Cases[0].Unsupported == "it needs the field spec.size, which the subject's Thing lacks").To(Equal(lacks), plan.Cases[0].Unsupported)
+	}
 }

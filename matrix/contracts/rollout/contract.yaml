@@ -574,7 +574,7 @@ mutants:
   - name: leaves-its-requests
     clause: ROLLOUT-21
     cell: rollout/deleted-run/scope=cluster
-    hide: {kind: ClusterStagedUpdateRun, when: has(object.metadata.deletionTimestamp)}
+    drop: {kind: ClusterApprovalRequest, verb: delete}
   - name: one-run-a-name
     clause: ROLLOUT-22
     cell: rollout/same-names/other=namespace,is=deleted

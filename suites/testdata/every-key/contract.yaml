@@ -24,6 +24,7 @@ clauses:
 invariants:
   - {name: small, clause: KEEP, expected: little, after: write, rule: "objects.Thing.map(t, t.spec.size).sum() < 9"}
   - {name: mirrored, clause: KEEP, expected: as many, after: rest, rule: size(clusters.hub.Thing) == size(objects.ConfigMap)}
+  - {name: shared, clause: KEEP, expected: some, kind: Thing, when: size(sizes) > 0, rule: total > 0}
 convergence:
   - {name: all-ready, clause: KEEP, expected: readiness, kind: Thing, rule: object.status.ready}
 exploration:
@@ -38,3 +39,6 @@ mutants:
   - {name: idle, clause: KEEP, cell: things/all, drop: {kind: Thing, verb: status}}
   - {name: grows, clause: KEEP, cell: things/all, change: {kind: Thing, merge: {spec: {size: 9}}}}
   - {name: blind, clause: KEEP, cell: things/all, hide: {kind: Thing, when: change == 'updated'}}
+let:
+  sizes: objects.Thing.map(t, t.spec.size)
+  total: sizes.sum()
