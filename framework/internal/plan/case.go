@@ -105,8 +105,8 @@ func (c *Case) complete() (err error) {
 	if c.Script, err = c.Cell.Script(c.Settings); err != nil {
 		return err
 	}
-	err = errors.Join(c.chooseFakes(), c.checkScript())
 	c.meetField()
+	err = errors.Join(c.chooseFakes(), c.checkScript())
 	c.meetClusters()
 	if c.Plan.Upgrade {
 		c.addUpgrade()

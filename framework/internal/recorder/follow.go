@@ -78,11 +78,14 @@ func (r *Recorder) watch(kind matrix.Kind, from string) (watch.Interface, error)
 
 // keepWatching resumes a watch that was closed, as load balancers do. That misses nothing: the API server refuses if it would.
 func (r *Recorder) keepWatching(kind matrix.Kind, watcher watch.Interface, from string) {
+	// An upgrade of a CRD ends a watch twice: once here, and once when the API server drops the old definition.
+	const mostFruitless = 2
 	var err error
-	for resumed := false; err == nil; resumed = true {
+	for fruitless := 0; err == nil; {
 		began, last := time.Now(), from
-		from, err = r.consume(kind, watcher, from)
-		if err == nil && resumed && from == last && time.Since(began) < time.Second {
+		if from, err = r.consume(kind, watcher, from); from != last || time.Since(began) >= time.Second {
+			fruitless = 0
+		} else if fruitless++; err == nil && fruitless > mostFruitless {
 			err = errors.New("the API server keeps closing it")
 		}
 		if err == nil {

@@ -26,8 +26,7 @@ kind: Scenario
 id: rollout/eviction
 title: An eviction takes one placement off one cluster
 clauses: [EVICTION-2]
-labels: [upgrade]
-cellLabels: {"policy=all,wrap=plain,strategy=RollingUpdate": [core]}
+cellLabels: {"policy=all,wrap=plain,strategy=RollingUpdate": [core], "policy=all,wrap=plain": [upgrade]}
 axes: {policy: {all: {}, three: {count: 3}}, wrap: [plain, envelope], strategy: [RollingUpdate, External]}
 only: wrap == 'plain' || (policy == {} && strategy == 'RollingUpdate')
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -60,8 +59,7 @@ kind: Scenario
 id: rollout/disruption-budget
 title: One eviction after another is executed until the budget is spent
 clauses: [EVICTION-3, EVICTION-2]
-labels: [upgrade]
-cellLabels: {"budget=min-2-of-all": [core]}
+cellLabels: {"budget=min-2-of-all": [core], "budget=min-1": [upgrade]}
 axes:
   # Percentages are of the three that PickN asks for, rounded up.
   budget:
@@ -126,8 +124,7 @@ kind: Scenario
 id: rollout/eviction-is-final
 title: A blocked eviction stays so when the budget gains room, and a new one is executed
 clauses: [EVICTION-4]
-labels: [upgrade]
-cellLabels: {room=budget-lowered: [core]}
+cellLabels: {"room=budget-lowered": [core, upgrade]}
 axes: {room: [budget-lowered, budget-deleted]}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:

@@ -76,8 +76,7 @@ kind: Scenario
 id: rollout/update
 title: A run takes a version through its stages, and succeeds
 clauses: [ROLLOUT-5, ROLLOUT-1, ROLLOUT-2, ROLLOUT-17]
-labels: [upgrade]
-cellLabels: {"scope=cluster,policy=all,live=true,form=plain": [core]}
+cellLabels: {"scope=cluster,policy=all,live=true,form=plain": [core, upgrade], "scope=namespace,policy=all,live=true,form=envelope": [upgrade]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, two: {count: 2}, fixed: {names: [a, b]}}
@@ -190,8 +189,7 @@ kind: Scenario
 id: rollout/stop
 title: A stopped run lets its cluster finish, and goes on when it is resumed
 clauses: [ROLLOUT-16]
-labels: [upgrade]
-cellLabels: {"scope=cluster,next=cluster": [core]}
+cellLabels: {"scope=cluster,next=cluster": [core], "next=cluster": [upgrade]}
 axes: {scope: [cluster, namespace], next: {cluster: one, stage: two}}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}

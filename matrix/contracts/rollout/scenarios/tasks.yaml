@@ -3,8 +3,7 @@ kind: Scenario
 id: rollout/approval
 title: A stage waits for its approval
 clauses: [ROLLOUT-7]
-labels: [upgrade]
-cellLabels: {"scope=cluster,gate=before-first": [core]}
+cellLabels: {"scope=cluster,gate=before-first": [core], "gate=after-first": [upgrade]}
 axes:
   scope: [cluster, namespace]
   gate:

@@ -3,7 +3,7 @@ kind: Scenario
 id: rollout/edited-meanwhile
 title: A run places the content of its initialization, and the next run the newest
 clauses: [ROLLOUT-10]
-labels: [upgrade]
+cellLabels: {"scope=cluster": [upgrade]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -24,8 +24,7 @@ kind: Scenario
 id: rollout/rollback
 title: A run that names an older snapshot takes the clusters back to it
 clauses: [ROLLOUT-10]
-labels: [upgrade]
-cellLabels: {"scope=cluster,from=good": [core]}
+cellLabels: {"scope=cluster,from=good": [core, upgrade]}
 axes: {scope: [cluster, namespace], from: {good: Healthy, bad: Fail}}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -152,8 +151,7 @@ kind: Scenario
 id: rollout/strategy-changed-meanwhile
 title: A run keeps the strategy that it was initialized with
 clauses: [ROLLOUT-15]
-labels: [upgrade]
-cellLabels: {"scope=cluster,strategy=edited": [core]}
+cellLabels: {"scope=cluster,strategy=edited": [core], "scope=cluster": [upgrade]}
 axes: {scope: [cluster, namespace], strategy: [edited, deleted]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -174,7 +172,7 @@ kind: Scenario
 id: rollout/scaled
 title: A run serves the number of clusters that the placement has come to ask for
 clauses: [ROLLOUT-12, ROLLOUT-5]
-labels: [upgrade]
+cellLabels: {"scope=cluster,to=three": [upgrade]}
 axes: {scope: [cluster, namespace], to: {none: [], one: [c], three: [a, b, c]}}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
