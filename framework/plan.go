@@ -74,6 +74,9 @@ func (p *Plan) Case(contract *Contract, cell *matrix.Cell) (*Case, error) {
 // Batches returns the cases in the groups that run at once.
 func (p *Plan) Batches() [][]*Case { return p.batches }
 
+// Parallel is how many workers the subject's file allows, or zero if it does not say.
+func (p *Plan) Parallel() int { return p.inner.Subject.Parallel }
+
 // CheckClusterLimit refuses a plan whose cases would take the subject past Options.MaxClusters, before any is built.
 func (p *Plan) CheckClusterLimit() error { return p.inner.CheckClusterLimit() }
 

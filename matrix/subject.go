@@ -29,6 +29,8 @@ type Subject struct {
 	// ReactsWithin is how long a subject that polls, or waits on something outside, may take to act.
 	ReactsWithin time.Duration `yaml:"reactsWithin"`
 	Budgets      Budgets       `yaml:"budgets"`
+	// Parallel is how many copies of the subject may run at once on envtest, each with its own clusters.
+	Parallel int `yaml:"parallel"`
 	// StripFinalizers lets teardown remove the subject's finalizers instead of waiting for it to.
 	StripFinalizers bool  `yaml:"stripFinalizers"`
 	KnownGaps       []Gap `yaml:"knownGaps"`
@@ -113,6 +115,9 @@ func (s *Subject) At(key string) Position { return s.source.at(key) }
 
 func (s *Subject) checkContracts(contracts []*Contract) error {
 	faults := []error{s.Needs.check(s.At("needs")), s.Setup.check(s.At("setup"))}
+	if s.Parallel < 0 {
+		faults = append(faults, s.At("parallel").Errorf("parallel cannot be negative"))
+	}
 	for _, name := range s.Contracts {
 		faults = append(faults, s.At("contracts").Known("contract", name, namesOf(contracts, func(c *Contract) string { return c.Name })))
 	}

@@ -33,6 +33,9 @@ func (r Result) hasFinding() bool { return r.needsAttention() || len(r.seenGaps(
 // NotChecked names the checks that were left unmade.
 func (f finding) NotChecked() string { return f.notChecked() }
 
+// ChartView is nil for a cell without a chart.
+func (f finding) ChartView() *chartView { return f.Chart.view() }
+
 // TimelineCut says how much the timeline leaves out.
 func (f finding) TimelineCut() string { return f.timelineCut() }
 

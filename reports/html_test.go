@@ -2,10 +2,13 @@ package reports_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/fleetproof/fleetproof/reports"
 )
 
 func TestALargePageIsWholeAndSmall(t *testing.T) {
@@ -26,4 +29,19 @@ func TestALargePageIsWholeAndSmall(t *testing.T) {
 	for _, match := range regexp.MustCompile(`href="#([^"]*)"`).FindAllStringSubmatch(page, -1) {
 		g.Expect(strings.Count(page, ` id="`+match[1]+`"`)).To(Equal(1), "target of #%s", match[1])
 	}
+}
+
+func TestAChartCountsItsClustersAndKeepsTheirNamesAsText(t *testing.T) {
+	g := NewWithT(t)
+	report := large(g, 1)
+	i := slices.IndexFunc(report.Results, func(result reports.Result) bool { return result.Outcome == reports.KnownGap })
+	report.Results[i].Chart = &reports.Chart{Placement: "app", Moments: []reports.Moment{{Seconds: 1}, {Seconds: 2, Breaks: true}}, Rows: []reports.ChartRow{
+		{Cluster: "<b>a", Holdings: []reports.Holding{{Version: "0", Ready: true}, {Version: "1"}}},
+		// A report may have been edited.
+		{Cluster: "short", Holdings: []reports.Holding{{Version: "0", Ready: true}}},
+	}}
+	g.Expect(formats(g, report)["html"]).To(And(
+		ContainSubstring(`<th>&lt;b&gt;a</th><td class="passed">0</td><td class="notice">(1)</td>`),
+		ContainSubstring(`<th>Ready</th><td>2</td><td class="failed">0</td>`),
+		ContainSubstring(`<th>Holding</th><td>2</td><td class="failed">1</td>`)))
 }

@@ -243,6 +243,8 @@ type Result struct {
 	Timeline []Event `json:"timeline,omitempty"`
 	// OmittedEvents counts the events that the timeline leaves out.
 	OmittedEvents int `json:"omittedEvents,omitempty"`
+	// Chart is set for a cell that did not pass, in a contract about placing things on clusters.
+	Chart *Chart `json:"chart,omitempty"`
 	// Evidence is the folder, beside the report, with that cell's objects and logs.
 	Evidence string `json:"evidence,omitempty"`
 }

@@ -126,12 +126,15 @@ func (r Request) Plan() (*framework.Plan, error) {
 }
 
 // Workers is how many of a plan's cells, or batches of cells, run at once. Someone else's subject
-// gets one unless they ask for more, since two copies of it may not get along.
+// gets one unless the request or its file asks for more, since two copies of it may not get along.
 func (r Request) Workers(plan *framework.Plan) int {
 	// Another control plane pays for its start after this many batches in which a program runs.
 	const most, batchesEach = 4, 5
-	if r.Parallel > 0 || r.Debugger != nil || cmp.Or(r.Backend, DefaultBackend) != DefaultBackend || !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) {
+	if r.Parallel > 0 || r.Debugger != nil || cmp.Or(r.Backend, DefaultBackend) != DefaultBackend {
 		return max(r.Parallel, 1)
+	}
+	if !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) {
+		return max(min(plan.Parallel(), len(plan.Batches())), 1)
 	}
 	filtered := r.Filter.Label != "" || len(r.Filter.Cells)+len(r.Filter.Scenarios) > 0
 	if warm := (clusters.Warm{Envtest: clusters.Envtest{Version: r.KubernetesVersion}}).Planes(); filtered && warm > 0 {

@@ -1,6 +1,8 @@
 package suites_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -23,4 +25,9 @@ func TestWorkersFollowTheWork(t *testing.T) {
 	g.Expect(workers(suites.Request{}, "spike")).To(Equal(2))
 	g.Expect(workers(suites.Request{Parallel: 5}, "core")).To(Equal(5))
 	g.Expect(workers(suites.Request{Subject: "../examples/script-provisioner/subject.yaml"}, "")).To(Equal(1))
+
+	willing := filepath.Join(t.TempDir(), "subject.yaml")
+	g.Expect(os.WriteFile(willing, []byte("{apiVersion: fleetproof/v1, kind: Subject, name: a, version: a, parallel: 3, processes: [{roles: [provisioner], command: [sh]}]}"), 0o600)).To(Succeed())
+	g.Expect(workers(suites.Request{Subject: willing}, "")).To(Equal(3))
+	g.Expect(workers(suites.Request{Subject: willing, Parallel: 1}, "")).To(Equal(1))
 }

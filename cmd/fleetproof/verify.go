@@ -68,7 +68,7 @@ func verifyCommand() *cobra.Command {
 	flags.BoolVar(&request.Refusals, "refusals", false, "with --faults, also put a conflict and a server error at each write")
 	flags.BoolVar(&request.Upgrade, "upgrade", false, "start each cell on the subject's previous release, and upgrade before its last action")
 	flags.BoolVar(&request.RequireComplete, "require-complete", false, "fail if any cell is unsupported")
-	flags.IntVar(&request.Parallel, "parallel", 0, "use `N` workers, each with its own clusters and copy of the subject (default 1, or more for a bundled subject)")
+	flags.IntVar(&request.Parallel, "parallel", 0, "use `N` workers, each with its own clusters and copy of the subject (default: the subject's parallel, else 1, or more for a bundled subject)")
 	flags.IntVar(&request.Repeat, "repeat", 1, "run each cell `N` times, to hunt a flake")
 	flags.Uint64Var(&request.Shuffle, "shuffle", 0, "run the cells in the random order that this `seed` gives")
 	flags.BoolVar(&debug, "debug", false, "lift deadlines, stream logs, and pause before each teardown")

@@ -45,6 +45,7 @@ settings: {makesBindings: true}
 # It takes some steps of a rollout, and of a cluster's leaving, on timers of a second.
 reactsWithin: 2500ms
 budgets: {start: 60s, patience: 2s, settle: 60s}
+parallel: 4
 stripFinalizers: true
 knownGaps:
   - id: surge-past-unanswered

@@ -45,6 +45,7 @@ setup:
   - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: warm-up, name: warm-up}}
 reactsWithin: 2500ms
 budgets: {start: 60s, patience: 2s, settle: 60s}
+parallel: 4
 stripFinalizers: true
 knownGaps:
   - id: evicted-cluster-not-counted

@@ -94,11 +94,12 @@ func conditions(work *workv1beta1.Work, answer Answer) (all []metav1.Condition) 
 		set(workv1beta1.ConditionApplied, metav1.ConditionFalse, "SomeManifestsAreNotApplied")
 	default:
 		set(workv1beta1.ConditionApplied, metav1.ConditionTrue, "AllManifestsApplied")
-		if answer == Unavailable {
+		switch answer {
+		case Unavailable:
 			set(workv1beta1.ConditionAvailable, metav1.ConditionFalse, "SomeManifestsAreNotAvailable")
-		} else if answer == Untrackable {
+		case Untrackable:
 			set(workv1beta1.ConditionAvailable, metav1.ConditionTrue, placementapi.ReasonNotTrackable)
-		} else {
+		default:
 			set(workv1beta1.ConditionAvailable, metav1.ConditionTrue, "AllManifestsAvailable")
 		}
 	}

@@ -98,9 +98,9 @@ func (r *run) takeStage(ctx context.Context, stage api.Stage, status *api.StageS
 // takeCluster gives a cluster its Works, which in the delete stage are none, and then waits for its answer.
 func (r *run) takeCluster(ctx context.Context, entry *api.StagedCluster, started bool) error {
 	c := cmp.Or(r.cluster(entry.Name), &cluster{})
-	holds := c.current() && (!c.picked || c.works[0].Labels[api.LabelWorkIndex] == r.index)
+	holds, blocked := c.current() && (!c.picked || c.works[0].Labels[api.LabelWorkIndex] == r.index), c.invalid != nil
 	switch {
-	case c.invalid != nil:
+	case blocked:
 		// It keeps its place, as a cluster does that cannot apply its Works.
 	case !started:
 		if err := r.write(ctx, c); err != nil {

@@ -61,10 +61,8 @@ func lists(scheduled string, clusters ...string) string {
 
 func truth(is bool) string { return map[bool]string{true: "True", false: "False"}[is] }
 
-func override(tier string) string {
-	return `scenario ResourceOverride o {metadata: {namespace: ns}, spec: {placement: {name: p}, resourceSelectors: [{group: "", version: v1, kind: ConfigMap, name: app}],
-		policy: {overrideRules: [{clusterSelector: {}, jsonPatchOverrides: [{op: add, path: /metadata/labels, value: {tier: ` + tier + `}}]}]}}}`
-}
+const goldOverride = `scenario ResourceOverride o {metadata: {namespace: ns}, spec: {placement: {name: p}, resourceSelectors: [{group: "", version: v1, kind: ConfigMap, name: app}],
+		policy: {overrideRules: [{clusterSelector: {}, jsonPatchOverrides: [{op: add, path: /metadata/labels, value: {tier: gold}}]}]}}}`
 
 // begun is four members and a placement with a policy. Its namespace has no history, so that the app is all that it places.
 func begun(policy string) []string {
@@ -159,9 +157,9 @@ func TestInvariants(t *testing.T) {
 		"an Event":                             {begun(""), []string{carries("a", 1, "{apiVersion: v1, kind: Event, metadata: {name: e}}")}, clauseLocalObjects},
 		"a kind that has no history":           {begun(""), []string{carries("a", 1, "{apiVersion: v1, kind: LimitRange, metadata: {namespace: ns, name: l}}")}, ""},
 		"bookkeeping":                          {begun(""), []string{carries("a", 1, manifest("v1", "uid: u"))}, clauseBookkeeping},
-		"an override":                          {three, []string{override("gold"), carries("a", 2, manifest("v1", "labels: {tier: gold}"))}, ""},
-		"an override that it may not see":      {three, []string{override("gold"), edit("v2"), gets("a", 2)}, ""},
-		"an override that it has seen":         {three, []string{override("gold"), "rest", edit("v2"), gets("a", 2)}, clauseOverrides},
+		"an override":                          {three, []string{goldOverride, carries("a", 2, manifest("v1", "labels: {tier: gold}"))}, ""},
+		"an override that it may not see":      {three, []string{goldOverride, edit("v2"), gets("a", 2)}, ""},
+		"an override that it has seen":         {three, []string{goldOverride, "rest", edit("v2"), gets("a", 2)}, clauseOverrides},
 		"a rewrite with nothing new":           {three, []string{joins("e", ""), carries("a", 2, manifest("v1", ""))}, clauseQuiet},
 		"a rewrite for a new apply strategy":   {three, []string{spec("strategy: {applyStrategy: {type: ReportDiff}}"), carries("a", 2, manifest("v1", ""))}, ""},
 		"the names that sort last":             {begun(pickTwo), []string{lists("True", "b", "c")}, ""},
@@ -201,7 +199,7 @@ func TestConvergence(t *testing.T) {
 		"a cluster that has gone":      {three, []string{"scenario MemberCluster a gone"}, clauseLeaving},
 		"Works on a former pick":       {fixed, []string{spec("policy: {clusterNames: [a]}"), lists("True", "a=1")}, clauseFinishes},
 		"an old version":               {three, []string{edit("v2")}, clauseFinishes},
-		"an override left out":         {three, []string{override("gold")}, clauseFinishes},
+		"an override left out":         {three, []string{goldOverride}, clauseFinishes},
 		"an object that has gone":      {three, []string{"scenario ConfigMap app gone"}, clauseFinishes},
 		"held back by a failure":       {three, []string{edit("v2"), gets("a", 2), answer("a", 2, "False", "Down"), lists("True", "a", "b", "c")}, ""},
 		"held back by the budget":      {three, []string{budget("maxUnavailable: 0"), edit("v2")}, ""},

@@ -57,6 +57,7 @@ func Contract() (*framework.Contract, error) {
 		CRDs:        crds,
 		Fakes:       Fakes(),
 		Invariants:  invariants,
+		Delivery:    Delivery,
 		Convergence: framework.Invariant{Name: "converges", Expected: "every placement has its clusters, each has the newest content, and the status says so", Judge: eachPlacement(unfinished)},
 	}, err
 }

@@ -1,7 +1,10 @@
 package placement
 
 import (
+	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -99,4 +102,16 @@ func (h *holding) manifests() (manifests []*object) {
 		manifests = append(manifests, h.works[name].manifests...)
 	}
 	return manifests
+}
+
+// Delivery says what a version of a Work gives its cluster.
+func Delivery(version history.Version) *history.Delivery {
+	if version.Kind != "Work" {
+		return nil
+	}
+	w, labels := newWork(version, nil), version.Object.GetLabels()
+	return &history.Delivery{
+		Placement: path.Join(labels[api.LabelPlacementNamespace], labels[api.LabelPlacement]), Cluster: strings.TrimPrefix(version.Object.GetNamespace(), "fleet-member-"),
+		Version: cmp.Or(w.index, "?"), Ready: w.says(workv1beta1.ConditionAvailable) || w.says(workv1beta1.ConditionDiffReported),
+	}
 }

@@ -38,6 +38,8 @@ type Contract struct {
 	Convergence Invariant
 	// Latencies are what a scenario can list under measures.
 	Latencies map[string]Latency
+	// Delivery, if set, lets a report chart a failure by cluster. It returns nil for a version that gives no cluster anything.
+	Delivery func(history.Version) *history.Delivery
 }
 
 // Latency returns how long each reaction of one sort took in a history.

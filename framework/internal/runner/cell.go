@@ -114,6 +114,7 @@ func (c *cell) publish() error {
 	var files map[string][]byte
 	if c.published = c.result.Result; shown != nil || c.result.Message != "" {
 		c.published, files = evidence.Publish(c.result.Result, c.result.Causes, shown, c.Contract.Kinds, c.Plan.Scrubber)
+		c.published.Chart = evidence.Chart(shown, c.result.Causes, c.Contract.Delivery)
 	}
 	if c.Plan.Out == "" || c.IsCalm || c.faultMissed() {
 		return nil

@@ -111,7 +111,7 @@ func TestSelections(t *testing.T) {
 }
 
 func TestManifests(t *testing.T) {
-	for object, want := range map[string]string{
+	for object, want := range map[string]string{ //nolint:gosec // The Secret is empty.
 		"{kind: ResourceEnvelope, data: {a.yaml: " + app + "}}":                                                                       app,
 		"{kind: Secret, metadata: {name: a, uid: u, annotations: {kubectl.kubernetes.io/last-applied-configuration: x}}, status: {}}": "{kind: Secret, metadata: {name: a}}",
 		"{kind: Service, spec: {clusterIP: 10.0.0.1, clusterIPs: [10.0.0.1], ports: [{port: 80, nodePort: 30000}]}}":                  "{kind: Service, spec: {ports: [{port: 80}]}}",
