@@ -47,10 +47,11 @@ func Start(ctx context.Context, p *plan.Plan, workers int, progress func(reports
 	pool.changed = sync.NewCond(&pool.mu)
 	context.AfterFunc(ctx, func() { pool.update(func() {}) })
 	calm := &sync.Map{}
-	for range max(workers, 1) {
+	for n := range max(workers, 1) {
 		worker := NewWorker(p)
 		worker.calm = calm
-		pool.workers.Go(func() { pool.work(ctx, worker) })
+		// Workers that start from opposite ends of a contract need fewer of the same processes, and mix its busy cells with its idle ones.
+		pool.workers.Go(func() { pool.work(ctx, worker, n%2 == 1 && !p.Faults) })
 	}
 	return pool
 }
@@ -119,8 +120,8 @@ func (p *Pool) Finish() *reports.Report {
 	return report
 }
 
-func (p *Pool) work(ctx context.Context, worker *Worker) {
-	for cells := p.next(nil); cells != nil; cells = p.next(cells[0].Contract) {
+func (p *Pool) work(ctx context.Context, worker *Worker, fromEnd bool) {
+	for cells := p.next(nil, fromEnd); cells != nil; cells = p.next(cells[0].Contract, fromEnd) {
 		p.runBatch(ctx, worker, cells)
 	}
 	p.fail(context.WithoutCancel(ctx), worker.Close())
@@ -185,7 +186,7 @@ func (p *Pool) queueReruns() {
 
 // next returns nil when there will be no more for this worker. A worker stays with its contract, then takes one
 // that no other has, and only then helps another: but not with one that needs members, which cost more than they save.
-func (p *Pool) next(current *contract.Contract) []*cell {
+func (p *Pool) next(current *contract.Contract, fromEnd bool) []*cell {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.busyWith[current]--
@@ -197,6 +198,11 @@ func (p *Pool) next(current *contract.Contract) []*cell {
 			func(next *contract.Contract) bool { return p.plan.Members[next] == 0 || p.plan.Faults },
 		} {
 			if i := slices.IndexFunc(p.waiting, func(cells []*cell) bool { return suits(cells[0].Contract) }); i >= 0 {
+				for later := i + 1; fromEnd && p.busyWith[p.waiting[i][0].Contract] > 0 && later < len(p.waiting); later++ {
+					if p.waiting[later][0].Contract == p.waiting[i][0].Contract {
+						i = later
+					}
+				}
 				cells := p.waiting[i]
 				p.waiting = slices.Delete(p.waiting, i, i+1)
 				p.busyWith[cells[0].Contract]++

@@ -218,5 +218,5 @@ func (a *Actor) noteRefusal(about target, request record.Request) {
 
 // makesGood reports whether a request that succeeded can be the retry of one that was refused, or leaves no need for one.
 func makesGood(request, refused record.Request) bool {
-	return !refused.Writes() || (request.Writes() && request.DryRun == refused.DryRun && (request.Subresource == refused.Subresource || request.Verb == record.VerbDelete))
+	return !refused.Writes() || (request.Writes() && request.DryRun == refused.DryRun && (request.Subresource == refused.Subresource || request.Verb == record.VerbDelete || request.Removed))
 }

@@ -12,6 +12,7 @@ func TestWhatEndsTheWaitForARetry(t *testing.T) {
 	for next, ends := range map[record.Request]bool{
 		{Verb: record.VerbUpdate, Subresource: "status", Status: 200}:               true,
 		{Verb: record.VerbDelete, Status: 200}:                                      true,
+		{Verb: record.VerbUpdate, Status: 200, Removed: true}:                       true,
 		{Verb: record.VerbGet, Status: 404}:                                         true,
 		{Verb: record.VerbGet, Status: 200}:                                         false,
 		{Verb: record.VerbUpdate, Status: 200}:                                      false,
