@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
 )
 
@@ -26,7 +27,7 @@ apiVersion: fleetproof/v1
 kind: Subject
 name: %s
 version: %s
-processes:
+%sprocesses:
   # It gets KUBECONFIG, and runs in this file's folder.
   - roles: %s
     command: %s
@@ -38,7 +39,7 @@ processes:
 
 // Text returns a subject file that is valid at the given path.
 func (s Starter) Text(path string) ([]byte, error) {
-	contracts, err := Contracts(s.Matrices...)
+	contracts, named, err := s.contracts()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,33 @@ func (s Starter) Text(path string) ([]byte, error) {
 		text, _ := json.Marshal(value)
 		return text
 	}
-	text := fmt.Appendf(nil, starterText, quote(s.Name), quote(s.Version), quote(s.Roles), quote(command))
+	var naming string
+	if len(named) > 0 {
+		naming = fmt.Sprintf("contracts: %s\n", quote(named))
+	}
+	text := fmt.Appendf(nil, starterText, quote(s.Name), quote(s.Version), naming, quote(s.Roles), quote(command))
 	_, err = matrix.ParseSubject(matrix.File{Name: path, Text: text}, definitions(contracts)...)
 	return text, err
+}
+
+// contracts also returns the names that the file has to list, if one of its roles is only in a contract that does not apply by role.
+func (s Starter) contracts() (contracts []*framework.Contract, named []string, err error) {
+	byRole, err := Contracts(s.Matrices...)
+	unknown := slices.DeleteFunc(slices.Clone(s.Roles), func(role string) bool {
+		return slices.ContainsFunc(byRole, func(c *framework.Contract) bool { return c.Role(role).Name != "" })
+	})
+	if err != nil || len(unknown) == 0 {
+		return byRole, nil, err
+	}
+	for _, bundled := range bundledContracts {
+		named = append(named, bundled.name)
+	}
+	contracts, err = Request{Matrices: s.Matrices}.contracts(bundledContracts, named, everyContract)
+	named = nil
+	for _, c := range contracts {
+		if !c.Provisional && slices.ContainsFunc(s.Roles, c.Owes) {
+			named = append(named, c.Name)
+		}
+	}
+	return contracts, named, err
 }

@@ -86,10 +86,11 @@ func running(first string, more ...string) []string {
 	), more...)
 }
 
+// progress has these clusters and stages succeeded.
 func progress(done ...string) string {
 	text := `[{stageName: one, clusters: [{clusterName: a}, {clusterName: b}]}, {stageName: two, clusters: [{clusterName: c}]}]`
-	for _, cluster := range done {
-		text = strings.Replace(text, "clusterName: "+cluster, "clusterName: "+cluster+`, conditions: [{type: Succeeded, status: "True"}]`, 1)
+	for _, name := range done {
+		text = strings.Replace(text, "Name: "+name, "Name: "+name+`, conditions: [{type: Succeeded, status: "True"}]`, 1)
 	}
 	return text
 }
@@ -154,9 +155,12 @@ func TestInvariants(t *testing.T) {
 		"an update that happened":         {running(single, work("a", 2), available("a", 2), done("a")), ""},
 		"an update with an old answer":    {running(single, work("a", 2), done("a")), "updates-happened"},
 		"an update that was never made":   {running(single, done("a")), "updates-happened"},
-		"success":                         {running(single, done("a", "b", "c"), onRun(succeeds)), ""},
-		"success with a cluster to go":    {running(single, done("a", "b"), onRun(succeeds)), "success-is-earned"},
-		"success with a Work to remove":   {withD(single, done("a", "b", "c"), onRun(succeeds)), "success-is-earned"},
+		"success":                         {running(single, done("a", "b", "c", "one", "two"), onRun(succeeds)), ""},
+		"a stage that ends":               {running(after, done("a", "b"), approved("r-after-one"), done("a", "b", "one")), ""},
+		"a stage that ends unapproved":    {running(after, done("a", "b"), done("a", "b", "one")), "stages-end-whole"},
+		"a stage that ends half done":     {running(single, done("a"), done("a", "one")), "stages-end-whole"},
+		"success with a stage to go":      {running(single, done("a", "b", "c", "one"), onRun(succeeds)), "success-is-earned"},
+		"success with a Work to remove":   {withD(single, done("a", "b", "c", "one", "two"), onRun(succeeds)), "success-is-earned"},
 		"a current approval":              {[]string{approved("q"), fmt.Sprintf(accepts, 1)}, ""},
 		"a stale approval":                {[]string{approved("q"), fmt.Sprintf(accepts, 0)}, "accepts-only-approvals"},
 		"room in the budget":              {evicting("{minAvailable: 2}"), ""},

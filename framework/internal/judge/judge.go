@@ -107,10 +107,17 @@ type judgement struct {
 	needsControllers bool
 }
 
-// beforeUpgrade says so if a cell has failed without getting as far as the present release.
+// beforeUpgrade says so if a cell has failed on the previous release.
 func (j *judgement) beforeUpgrade() string {
-	if j.result.Outcome == reports.Failed && slices.IndexFunc(j.Script.Steps, func(step matrix.Step) bool { return step.Name == record.Upgrade }) >= len(j.record.Steps) {
+	upgrade := slices.IndexFunc(j.Script.Steps, func(step matrix.Step) bool { return step.Name == record.Upgrade })
+	switch {
+	case j.result.Outcome != reports.Failed || upgrade < 0:
+	case upgrade >= len(j.record.Steps):
 		return "it failed on the previous release, before the upgrade"
+	case slices.ContainsFunc(j.causes, func(cause check.Cause) bool {
+		return cause.Revision != 0 && cause.Revision <= j.record.Steps[upgrade].Began.Revisions[cause.Cluster]
+	}):
+		return "the previous release broke a check, before the upgrade"
 	}
 	return ""
 }

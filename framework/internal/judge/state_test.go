@@ -138,3 +138,14 @@ func TestRulesOfConvergence(t *testing.T) {
 	g.Expect(converging(wantsOne, next, partP, next, partQ).summary()).To(HavePrefix("failed"), "it was so only for a moment")
 	g.Expect(converging(made, next).summary()).To(MatchRegexp("^error / .*whole could not be judged on Thing a"))
 }
+
+func TestABreachIsToldApartByItsRelease(t *testing.T) {
+	for want, lines := range map[string]list{
+		"keeper created Part p.* / the previous release broke a check": {made, partP, next, next},
+		"keeper created Part p[^/]*$":                                  {made, next, next, partP},
+	} {
+		e := recorded(t, list{create, `{settle: {}}`, neverBad}, lines...)
+		e.Script.Steps[1].Name = record.Upgrade
+		NewWithT(t).Expect(e.summary()).To(MatchRegexp(want))
+	}
+}

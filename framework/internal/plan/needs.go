@@ -87,8 +87,13 @@ func (c *Case) meetField() {
 	if field == nil {
 		return
 	}
-	if match.Writable(field.Path, contract.SchemasIn(c.Contract, c.Plan.CRDs[c.Contract])(field.Kind)) != nil {
+	lacks := func(crds contract.CRDs) bool {
+		return match.Writable(field.Path, contract.SchemasIn(c.Contract, crds)(field.Kind)) != nil
+	}
+	if lacks(c.Plan.CRDs[c.Contract]) {
 		c.markUnsupported("it needs the field %s, which the subject's %s lacks", field.Path, field.Kind)
+	} else if lacks(c.Plan.FirstCRDs(c.Contract)) {
+		c.markUnsupported("it needs the field %s, which the previous release's %s lacks", field.Path, field.Kind)
 	}
 }
 

@@ -473,10 +473,10 @@ mutants:
     clause: PLACEMENT-18
     cell: placement/new-policy/scope=cluster,edit=narrower
     change: {kind: ClusterResourcePlacement, verb: read, merge: {spec: {policy: {affinity: null}}}}
-  - name: misses-a-leave
+  - name: replaces-nobody
     clause: PLACEMENT-19
     cell: placement/leaving/scope=cluster,policy=two,overridden=false
-    hide: {kind: MemberCluster, when: has(object.metadata.deletionTimestamp)}
+    drop: {kind: Work, verb: create, when: "object.metadata.namespace.endsWith('-a')"}
   - name: assumes-the-namespace
     clause: PLACEMENT-20
     cell: placement/has-namespace/scope=namespace,policy=all

@@ -75,16 +75,20 @@ roles:
       RoleBinding: [create]
   - {name: fleet, messagesPerCell: true}
   - {name: stage-approver, messagesPerCell: true}
-  # It blocks every eviction, however many a drain makes.
-  - name: blocker
+  # It answers each eviction of a drain. It blocks all but those whose placement's name ends as its option says.
+  - name: evictor
     fake:
+      options: {executes: -none}
       reactors:
         - kind: ClusterResourcePlacementEviction
-          patch: {conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: "False", observedGeneration: 1, reason: Blocked}]}
+          patch:
+            conditions:
+              - {type: Valid, status: "True", observedGeneration: 1, reason: Valid}
+              - {type: Executed, status: "$(object.spec.placementName.endsWith(options.executes) ? 'True' : 'False')", observedGeneration: 1, reason: Decided}
 
 clauses:
   - {id: STAGING-1, role: schema, level: MUST, source: API, text: "A strategy has at most 31 well-named stages, each with a positive maxConcurrency, at most an Approval before it, and at most two valid tasks after it."}
-  - {id: STAGING-2, role: schema, level: MUST, source: API, text: "Of a run's spec only the state can change, and that neither back to Initialize nor from there to Stop."}
+  - {id: STAGING-2, role: schema, level: MUST, source: API, text: "A run has a name of at most 63 characters, and starts in the state Initialize. Only its state can change, and neither back to Initialize nor from there to Stop."}
   - {id: STAGING-3, role: schema, level: MUST, source: API, text: A placement cannot leave the strategy External.}
   - {id: STAGING-4, role: schema, level: MUST, source: API, text: "An approval request and an eviction keep their targets, and a disruption budget has one limit."}
   - {id: STAGING-5, role: schema, level: SHOULD, source: SPIKE.md, text: The delete stage takes at most one Approval and no other task.}
@@ -120,9 +124,10 @@ clauses:
   - {id: EVICTION-5, role: *role, level: SHOULD, source: SPIKE.md, text: "A cluster that has failed, or that only reports differences, is evicted whatever the budget."}
   - {id: EVICTION-6, role: *role, level: MUST, source: API, text: A budget with maxUnavailable or a percentage blocks the evictions of a PickAll placement.}
   - {id: EVICTION-7, role: *role, level: SHOULD, source: SPIKE.md, text: An eviction from a cluster that has yet to get its Works is not executed.}
+  - {id: EVICTION-8, role: *role, level: SHOULD, source: SPIKE.md, text: An eviction that is invalid because nothing is left to evict has the message that a drain knows for that.}
   - {id: GAUGE-1, role: *role, level: SHOULD, source: SPIKE.md, text: "The status gauge of a run or a placement holds its condition's transition time, across reconciles and restarts."}
   - {id: GAUGE-2, role: *role, level: SHOULD, source: SPIKE.md, text: "The series of a run, a placement or an eviction go when it does."}
-  - {id: DRAIN-1, role: drainer, level: MUST, source: docs, text: "A drain cordons the cluster, evicts each ClusterResourcePlacement that is on it, and changes nothing else."}
+  - {id: DRAIN-1, role: drainer, level: MUST, source: docs, text: "A drain cordons the cluster, then evicts each ClusterResourcePlacement that is on it, and changes nothing else."}
   - {id: DRAIN-2, role: drainer, level: MUST, source: docs, text: "A drain reports success if its evictions are valid and executed, and not if one is blocked."}
   - {id: DRAIN-3, role: drainer, level: SHOULD, source: SPIKE.md, text: "A drain reports no success for an eviction that is invalid, or whose conditions are missing or Unknown."}
   - {id: DRAIN-4, role: drainer, level: SHOULD, source: SPIKE.md, text: An eviction that is invalid because nothing is left to evict counts as drained.}
@@ -131,7 +136,7 @@ clauses:
   - {id: DRAIN-7, role: drainer, level: SHOULD, source: SPIKE.md, text: A drain reports no success while a ResourcePlacement is still on the cluster.}
 
 settings:
-  # How long the subject may take to notice that a cluster has finished, and that one which failed has recovered.
+  # How long the subject may take to notice that a cluster has finished or a request is approved, and that a failed cluster has recovered.
   pollPeriod: 15s
   retryPeriod: 60s
   # A TimedWait that is long enough to stop and resume a run in.
@@ -205,6 +210,10 @@ let:
   newlyUpdated: >-
     cel.bind(done, [object, oldObject].map(r, r.?status.stagesStatus.orValue([]).map(s, s.clusters.filter(c,
     c.?conditions.orValue([]).exists(d, d.type == 'Succeeded' && d.status == 'True')).map(c, c.clusterName)).flatten()), done[0].filter(name, !(name in done[1])))
+  # The stages with clusters that this write reports as ended for the first time, by their index.
+  newlyEnded: >-
+    cel.bind(done, [object, oldObject].map(r, r.?status.stagesStatus.orValue([]).transformList(i, s, size(s.clusters) > 0 &&
+    s.?conditions.orValue([]).exists(c, c.type == 'Succeeded' && c.status == 'True'), i)), done[0].filter(i, !(i in done[1])))
   # The conditions that this write makes True.
   turnsTrue: >-
     cel.bind(held, [object, oldObject].map(r, r.?status.conditions.orValue([]).filter(c, c.status == 'True').map(c, c.type)), held[0].filter(name, !(name in held[1])))
@@ -278,14 +287,28 @@ invariants:
       w.metadata.labels[?'kubernetes-fleet.io/parent-resource-snapshot-index'].orValue('') == object.status.?resourceSnapshotIndexUsed.orValue('') &&
       w.?status.?conditions.orValue([]).exists(c, c.type in ['Available', 'DiffReported'] && c.status == 'True' && c.?observedGeneration.orValue(0) == w.metadata.generation))))
   - {<<: *updated, name: namespaced-updates-happened, kind: StagedUpdateRun}
+  - &ended
+    name: stages-end-whole
+    clause: ROLLOUT-17
+    expected: a stage succeeds only when each of its clusters has, and the approval after it has been given
+    kind: ClusterStagedUpdateRun
+    when: size(newlyEnded) > 0
+    lags: [ClusterApprovalRequest, ApprovalRequest]
+    rule: >-
+      newlyEnded.all(i, runStages[i].clusters.all(c, c.?conditions.orValue([]).exists(d, d.type == 'Succeeded' && d.status == 'True')) &&
+      (!object.status.stagedUpdateStrategySnapshot.stages[i].?afterStageTasks.orValue([]).exists(t, t.type == 'Approval') ||
+      (objects.ClusterApprovalRequest + objects.ApprovalRequest).exists(a, a.metadata.name == object.metadata.name + '-after-' + runStages[i].stageName &&
+      a.metadata.?namespace.orValue('') == object.metadata.?namespace.orValue('') &&
+      a.?status.?conditions.orValue([]).exists(c, c.status == 'True' && c.type in ['Approved', 'ApprovalAccepted']))))
+  - {<<: *ended, name: namespaced-stages-end-whole, kind: StagedUpdateRun}
   - &success
     name: success-is-earned
     clause: ROLLOUT-17
-    expected: a run succeeds only when each of its clusters has, and those that it removes have no Works
+    expected: a run succeeds only when each of its stages has, and the clusters that it removes have no Works
     kind: ClusterStagedUpdateRun
     when: "'Succeeded' in turnsTrue"
     rule: >-
-      runStages.all(s, s.clusters.all(c, c.?conditions.orValue([]).exists(d, d.type == 'Succeeded' && d.status == 'True'))) &&
+      runStages.all(s, size(s.clusters) == 0 || s.?conditions.orValue([]).exists(c, c.type == 'Succeeded' && c.status == 'True')) &&
       object.status.?deletionStageStatus.clusters.orValue([]).all(c, !runWorks.exists(w, w.metadata.namespace == 'fleet-member-' + c.clusterName))
   - {<<: *success, name: namespaced-success-is-earned, kind: StagedUpdateRun}
   - &accepted
@@ -469,11 +492,13 @@ fixtures:
   draining:
     with: {timeout: 20s}
     steps:
-      - {fault: {name: reading, role: drainer, do: Pause, kind: ClusterResourcePlacementEviction, verb: read}, optional: true}
+      - fault: {name: making, role: drainer, do: Pause, kind: ClusterResourcePlacementEviction, verb: create}
       - run: {role: drainer, args: ["--cluster-name=$(cell)-a", "--timeout=$(timeout)"], background: drain}
-      - name: eviction-is-made
-        clause: DRAIN-1
-        eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: $(cell), clusterName: $(cell)-a}}, count: 1, as: eviction}
+      - {name: starts-to-evict, clause: DRAIN-1, await: making}
+      - {name: has-cordoned, clause: DRAIN-1, eventually: {kind: MemberCluster, name: $(cell)-a, match: {spec: {taints: [{key: cordon-key, value: cordon-value, effect: NoSchedule}]}}, count: 1}}
+      - {fault: {name: reading, role: drainer, do: Pause, kind: ClusterResourcePlacementEviction, verb: read}, optional: true}
+      - lift: making
+      - {name: eviction-is-made, clause: DRAIN-1, eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {clusterName: $(cell)-a}}, count: 1, as: eviction}}
 
 # Each is one bug that the tap gives the subject. fleetproof mutate checks that the cell catches it, for that clause.
 mutants:
@@ -630,6 +655,13 @@ mutants:
       kind: ClusterResourcePlacementEviction
       verb: status
       merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'status' ? 'True' : v)))"}}
+  - name: gives-no-message
+    clause: EVICTION-8
+    cell: rollout/invalid-eviction/why=no-placement
+    change:
+      kind: ClusterResourcePlacementEviction
+      verb: status
+      merge: {status: {conditions: "$(object.status.conditions.map(c, c.transformMap(k, v, k == 'message' ? '' : v)))"}}
   - name: another-time
     clause: GAUGE-1
     cell: rollout/run-gauge/scope=cluster,after=reconcile

@@ -318,7 +318,7 @@ kind: Scenario
 id: placement/delayed-snapshots
 title: Changes that a subject collects for a while all arrive in the end
 clauses: [PLACEMENT-34, PLACEMENT-26, PLACEMENT-21]
-labels: [delayed]
+labels: [delayed, timer]
 axes: {scope: [cluster, namespace]}
 needs: {timer: snapshotDelay}
 fakes: {hub: {}, fleet: {}}

@@ -32,7 +32,7 @@ steps:
   - patch: {of: eviction, conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: $(executed), observedGeneration: 1, reason: Decided}]}
   - {if: $(executed == 'True'), given: {fixture: unrecorded}}
   - lift: reading
-  - {if: $(executed == 'True'), name: reports-success, finish: {of: drain, output: $(settings.drainSuccess)}}
+  - {if: $(executed == 'True'), name: reports-success, finish: {of: drain, output: $(settings.drainSuccess), outputLacks: $(settings.drainFailure)}}
   - {if: $(executed == 'False'), name: reports-no-success, finish: {of: drain, exitCode: any, outputLacks: $(settings.drainSuccess)}}
 ---
 apiVersion: fleetproof/v1
@@ -80,7 +80,7 @@ id: rollout/drain-exit-code
 title: A drain whose evictions are all blocked exits with an error
 clauses: [DRAIN-5]
 labels: [core]
-fakes: {blocker: {}}
+fakes: {evictor: {}}
 steps:
   - create: {fixture: member}
   - given: {fixture: recorded}
@@ -107,7 +107,7 @@ steps:
   - {otherwise: error, holds: {of: eviction, count: 1, after: 2s}}
   - given: {fixture: unrecorded}
   - patch: {of: eviction, conditions: [{type: Valid, status: "True", observedGeneration: 1, reason: Valid}, {type: Executed, status: "True", observedGeneration: 1, reason: Decided}]}
-  - {name: waits-for-the-answer, finish: {of: drain, output: $(settings.drainSuccess)}}
+  - {name: waits-for-the-answer, finish: {of: drain, output: $(settings.drainSuccess), outputLacks: $(settings.drainFailure)}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -139,4 +139,26 @@ steps:
   - {clause: EVICTION-2, eventually: {of: eviction, match: {status: {conditions: [{type: Executed, status: "True"}]}}, count: 1}}
   - {clause: EVICTION-2, given: {fixture: holders, with: {clusters: [b]}}}
   - lift: reading
-  - {name: reports-success, finish: {of: drain, output: $(settings.drainSuccess)}}
+  - {name: reports-success, finish: {of: drain, output: $(settings.drainSuccess), outputLacks: $(settings.drainFailure)}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: rollout/drain-two
+title: A drain evicts both placements on a cluster, and reports no success if either is blocked
+clauses: [DRAIN-2, DRAIN-1]
+axes: {executed: [first, second, neither]}
+fakes: {evictor: {executes: -$(executed)}}
+steps:
+  - create: {fixture: member}
+  - given: {fixture: recorded, with: {suffix: -first}}
+  - given: {fixture: recorded, with: {suffix: -second}}
+  - {fault: {name: again, role: drainer, do: Pause, kind: ClusterResourcePlacementEviction, verb: read, nth: 2}, optional: true}
+  - given: {fixture: draining}
+  - {otherwise: error, eventually: {of: eviction, match: {status: {conditions: [{type: Executed}]}}, count: 1}}
+  - lift: reading
+  - copies: 2
+    name: each-is-evicted
+    clause: DRAIN-1
+    eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: "$(cell)-$(['first', 'second'][copy - 1])"}, status: {conditions: [{type: Executed}]}}, count: 1, orMore: true}
+  - lift: again
+  - {name: reports-no-success, finish: {of: drain, exitCode: any, outputLacks: $(settings.drainSuccess)}}

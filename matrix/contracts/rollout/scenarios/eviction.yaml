@@ -2,9 +2,15 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/invalid-eviction
 title: An eviction with nothing to act on is invalid
-clauses: [EVICTION-1]
-cellLabels: {why=fixed: [core]}
+clauses: [EVICTION-1, EVICTION-8]
+cellLabels: {why=fixed: [core], why=no-placement: [core]}
 axes: {why: [no-placement, deleting, fixed, not-picked, no-cluster]}
+let:
+  messages:
+    no-placement: Failed to find ClusterResourcePlacement targeted by eviction
+    deleting: Found deleting ClusterResourcePlacement targeted by eviction
+    not-picked: &undecided Failed to find scheduler decision for placement in cluster targeted by eviction
+    no-cluster: *undecided
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
   - given: {fixture: evictable, with: {policy: "$(why == 'fixed' ? {'names': ['a', 'b', 'c']} : {})"}}
@@ -20,6 +26,12 @@ steps:
   - {name: is-invalid, eventually: {of: eviction, match: {status: {conditions: [{type: Valid, status: "False"}]}}, count: 1}}
   - {name: is-not-executed, never: {of: eviction, match: {status: {conditions: [{type: Executed, status: "True"}]}}}}
   - {if: $(why != 'deleting'), name: works-stay, holds: {kind: Work, count: 3}}
+  - name: says-what-is-left
+    clause: EVICTION-8
+    eventually:
+      of: eviction
+      where: "object.status.conditions.exists(c, c.type == 'Valid' && (why in messages ? c.message == messages[why] : !messages.exists(other, c.message == messages[other])))"
+      count: 1
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -106,16 +118,20 @@ kind: Scenario
 id: rollout/eviction-beside-trouble
 title: A cluster that a rollout or a failure has made unavailable has spent the budget
 clauses: [EVICTION-3]
-axes: {trouble: [rollout, Fail, TurnUnavailable], budget: {min-2: {minAvailable: 2}, max-1: {maxUnavailable: 1}}}
+axes: {trouble: [rollout, unseen-rollout, Fail, TurnUnavailable], budget: {min-2: {minAvailable: 2}, max-1: {maxUnavailable: 1}}}
+only: trouble != 'unseen-rollout' || has(budget.minAvailable)
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
   - given: {fixture: evictable, with: {policy: {count: 3}, budget: $(budget)}}
-  - {if: $(trouble == 'rollout'), given: {fixture: edit, with: {answer: Stall}}}
-  - {if: $(trouble != 'rollout'), tell: {role: fleet, do: $(trouble), with: {cluster: $(cell)-b}}}
+  - {if: $(trouble == 'unseen-rollout'), fault: {name: lag, role: rollout-controller, do: HoldWatch, kind: Work}}
+  - {if: $(trouble.endsWith('rollout')), given: {fixture: edit, with: {answer: Stall}}}
+  - {if: $(!trouble.endsWith('rollout')), tell: {role: fleet, do: $(trouble), with: {cluster: $(cell)-b}}}
   - settle: {}
   - otherwise: error
     eventually: {kind: Work, where: "!object.status.conditions.exists(c, c.type == 'Available' && c.status == 'True' && c.observedGeneration == object.metadata.generation)", count: 1, as: troubled}
   - create: {fixture: eviction, object: {spec: {clusterName: "$(cell)-$(saved.troubled.metadata.namespace.endsWith('-a') ? 'b' : 'a')"}}, as: eviction}
+  - {if: $(trouble == 'unseen-rollout'), settle: {}}
+  - {if: $(trouble == 'unseen-rollout'), lift: lag}
   - {name: is-blocked, eventually: {of: eviction, match: {status: {conditions: [{type: Executed, status: "False"}]}}, count: 1}}
   - holds: {kind: Work, count: 3}
 ---

@@ -122,3 +122,17 @@ steps:
     expect: Rejected
     saying: 'spec\.deleteStage[^:]*: (Invalid value|Too many)'
   - {create: {fixture: strategy, object: {spec: {deleteStage: {beforeStageTasks: [{type: Approval}]}}}}, expect: Accepted}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: rollout/new-run
+title: A run has a short name, and does not start unless it says so
+clauses: [STAGING-2]
+axes: {scope: [cluster, namespace]}
+steps:
+  - {if: $(scope == 'namespace'), create: {object: {kind: Namespace, metadata: {name: $(cell)}}}}
+  - create: {fixture: run, with: {scope: $(scope), suffix: "$('a'.repeat(64 - size(cell)))"}}
+    expect: Rejected
+    saying: 'Invalid value.*\bname\b.*63'
+  - {create: {fixture: run, with: {scope: $(scope), suffix: "$('a'.repeat(63 - size(cell)))", state: null}, as: run}, expect: Accepted}
+  - holds: {of: run, match: {spec: {state: Initialize}}, count: 1}

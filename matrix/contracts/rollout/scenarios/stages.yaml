@@ -3,6 +3,7 @@ kind: Scenario
 id: rollout/no-run
 title: An External placement is scheduled, and nothing reaches its clusters without a running run
 clauses: [ROLLOUT-3]
+labels: [timer]
 cellLabels: {"scope=cluster,live=true,run=Initialize": [core]}
 axes: {scope: [cluster, namespace], live: [false, true], run: [none, Initialize]}
 needs: {timer: pollPeriod}
@@ -76,6 +77,7 @@ kind: Scenario
 id: rollout/update
 title: A run takes a version through its stages, and succeeds
 clauses: [ROLLOUT-5, ROLLOUT-1, ROLLOUT-2, ROLLOUT-17]
+labels: [timer]
 cellLabels: {"scope=cluster,policy=all,live=true,form=plain": [core, upgrade], "scope=namespace,policy=all,live=true,form=envelope": [upgrade]}
 axes:
   scope: [cluster, namespace]
@@ -104,6 +106,7 @@ kind: Scenario
 id: rollout/order
 title: The clusters of a stage go by the number under a label, and then by name
 clauses: [ROLLOUT-5]
+labels: [timer]
 cellLabels: {"scope=cluster,case=numbers": [core]}
 axes:
   scope: [cluster, namespace]
@@ -134,6 +137,7 @@ kind: Scenario
 id: rollout/concurrency
 title: A version that no cluster finishes reaches maxConcurrency clusters
 clauses: [ROLLOUT-6, ROLLOUT-17]
+labels: [timer]
 cellLabels: {"scope=cluster,most=two,answer=Stall": [core], "scope=cluster,most=one,answer=Unavailable": [core]}
 axes:
   scope: [cluster, namespace]
@@ -155,6 +159,7 @@ kind: Scenario
 id: rollout/failing-cluster
 title: A failing cluster keeps its place and holds back the next stage, until it recovers
 clauses: [ROLLOUT-6]
+labels: [timer]
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -163,7 +168,7 @@ steps:
   - tell: {role: fleet, do: Fail, with: {cluster: $(cell)-a}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
   - given: {fixture: reaches, with: {clusters: [a, b, c]}}
-  - {name: next-stage-waits, holds: {kind: Work, count: 3}}
+  - {name: next-stage-waits, holds: {kind: Work, count: 3, after: $(settings.pollPeriod)}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-a}}
   - {name: next-stage-follows, eventually: {kind: Work, count: 4, after: $(settings.retryPeriod)}}
 ---
@@ -172,6 +177,7 @@ kind: Scenario
 id: rollout/empty-stage
 title: A stage without clusters is passed, tasks and all
 clauses: [ROLLOUT-9]
+labels: [timer]
 cellLabels: {"scope=cluster,place=first": [core]}
 axes: {scope: [cluster, namespace], place: [first, last]}
 let:
@@ -189,6 +195,7 @@ kind: Scenario
 id: rollout/stop
 title: A stopped run lets its cluster finish, and goes on when it is resumed
 clauses: [ROLLOUT-16]
+labels: [timer]
 cellLabels: {"scope=cluster,next=cluster": [core], "next=cluster": [upgrade]}
 axes: {scope: [cluster, namespace], next: {cluster: one, stage: two}}
 needs: {timer: pollPeriod}
@@ -204,7 +211,7 @@ steps:
   - {name: is-stopping, given: {fixture: says, with: {condition: Progressing, status: Unknown, after: 0s}}}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-a}}
   - {name: is-stopped, given: {fixture: says, with: {condition: Progressing, status: "False", after: $(settings.retryPeriod)}}}
-  - {name: no-other-starts, holds: {kind: Work, count: 1}}
+  - {name: no-other-starts, holds: {kind: Work, count: 1, after: $(settings.pollPeriod)}}
   - patch: {of: run, merge: {spec: {state: Run}}}
   - {name: goes-on, given: {fixture: reaches, with: {clusters: [a, b]}}}
 ---
@@ -213,6 +220,7 @@ kind: Scenario
 id: rollout/restart
 title: A controller that dies as it starts a cluster goes on from there
 clauses: [ROLLOUT-5, ROLLOUT-7]
+labels: [timer]
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
@@ -225,3 +233,38 @@ steps:
   - {name: still-waits, clause: ROLLOUT-7, holds: {kind: Work, count: 1}}
   - given: {fixture: approve, with: {name: before-two}}
   - given: {fixture: reaches, with: {clusters: [a, b]}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: rollout/unanswered
+title: A cluster is not finished by an older answer, nor by that of another of its Works
+clauses: [ROLLOUT-17]
+labels: [timer]
+axes:
+  form: {plain: {}, envelope: {wrap: envelope}, differences: {apply: {type: ReportDiff}}}
+needs: {timer: pollPeriod}
+fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
+steps:
+  - given: {fixture: staged, with: {live: true, answer: Stall, wrap: "$(form.?wrap.orValue('plain'))", apply: "$(form.?apply.orValue(null))"}}
+  - create: {fixture: run, as: run}
+  - {clause: ROLLOUT-5, given: {fixture: reaches, with: {clusters: [a]}}}
+  - {name: next-stage-waits, given: {fixture: goes-no-further, with: {count: 1}}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: rollout/approved-while-stopped
+title: An approval starts nothing until a stopped run is resumed
+clauses: [ROLLOUT-16]
+labels: [timer]
+axes: {scope: [cluster, namespace]}
+needs: {timer: pollPeriod}
+fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
+steps:
+  - given: {fixture: staged, with: {scope: $(scope), members: {a: one}, stages: [{name: one, before: [{type: Approval}]}]}}
+  - create: {fixture: run, with: {scope: $(scope)}, as: run}
+  - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope)}}}
+  - given: {fixture: becomes}
+  - given: {fixture: approve, with: {scope: $(scope)}}
+  - {name: nothing-starts, given: {fixture: goes-no-further}}
+  - patch: {of: run, merge: {spec: {state: Run}}}
+  - {name: goes-on, given: {fixture: reaches, with: {clusters: [a]}}}

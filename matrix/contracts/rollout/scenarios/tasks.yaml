@@ -3,6 +3,7 @@ kind: Scenario
 id: rollout/approval
 title: A stage waits for its approval
 clauses: [ROLLOUT-7]
+labels: [timer]
 cellLabels: {"scope=cluster,gate=before-first": [core], "gate=after-first": [upgrade]}
 axes:
   scope: [cluster, namespace]
@@ -10,6 +11,8 @@ axes:
     before-first: {stages: [{name: one, before: [{type: Approval}]}, {name: two}], request: before-one, stage: one, reached: 0}
     after-first: {stages: [{name: one, after: [{type: Approval}]}, {name: two}], request: after-one, stage: one, reached: 1}
     before-second: {stages: [{name: one}, {name: two, before: [{type: Approval}]}], request: before-two, stage: two, reached: 1}
+    # The fake approves both gates of a stage named auto by itself.
+    second-of-two: {stages: [{name: auto, of: [one], before: [{type: Approval}]}, {name: two, before: [{type: Approval}]}], request: before-two, stage: two, reached: 1}
     beside-a-wait: {stages: [{name: one, after: [{type: TimedWait, waitTime: 1s}, {type: Approval}]}, {name: two}], request: after-one, stage: one, reached: 1}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -17,26 +20,29 @@ steps:
   - given: {fixture: staged, with: {scope: $(scope), stages: $(gate.stages)}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
   - {name: asks, given: {fixture: asks, with: {scope: $(scope), name: $(gate.request)}}}
-  - eventually: {of: request, match: {spec: {parentStageRollout: $(cell), targetStage: $(gate.stage)}}, count: 1}
-  - {name: waits, holds: {kind: Work, count: $(gate.reached), after: 1s}}
+  - eventually: {of: request, match: {metadata: {labels: {kubernetes-fleet.io/targetUpdateRun: $(cell)}}, spec: {parentStageRollout: $(cell), targetStage: $(gate.stage)}}, count: 1}
+  - {name: waits, holds: {kind: Work, count: $(gate.reached), after: $(settings.pollPeriod)}}
   - {name: says-that-it-waits, given: {fixture: says, with: {condition: Progressing, status: "False", after: 0s}}}
   - given: {fixture: approve, with: {scope: $(scope), name: $(gate.request)}}
-  - {name: accepts, eventually: {of: request, match: {status: {conditions: [{type: ApprovalAccepted, status: "True"}]}}, count: 1}}
+  - {name: accepts, eventually: {of: request, match: {status: {conditions: [{type: ApprovalAccepted, status: "True"}]}}, count: 1, after: $(settings.pollPeriod)}}
   - {name: goes-on, given: {fixture: reaches, with: {clusters: [a, b]}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/last-approval
-title: A run does not succeed before the approval after its last stage
+title: A run does not succeed before the approval after its last stage, though it has the one before
 clauses: [ROLLOUT-7]
+labels: [timer]
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
-  - given: {fixture: staged, with: {scope: $(scope), members: {a: one}, stages: [{name: one, after: [{type: Approval}]}]}}
+  - given: {fixture: staged, with: {scope: $(scope), members: {a: one}, stages: [{name: one, before: [{type: Approval}], after: [{type: Approval}]}]}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
+  - given: {fixture: asks, with: {scope: $(scope)}}
+  - given: {fixture: approve, with: {scope: $(scope)}}
   - given: {fixture: asks, with: {scope: $(scope), name: after-one}}
-  - {name: waits, never: {of: run, match: {status: {conditions: [{type: Succeeded}]}}}}
+  - {name: waits, never: {of: run, match: {status: {conditions: [{type: Succeeded}]}}, after: $(settings.pollPeriod)}}
   - given: {fixture: approve, with: {scope: $(scope), name: after-one}}
   - {name: run-succeeds, given: {fixture: says}}
 ---
@@ -45,6 +51,7 @@ kind: Scenario
 id: rollout/approved-at-once
 title: An approver that answers at once takes a run through both gates of a stage
 clauses: [ROLLOUT-7]
+labels: [timer]
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -58,12 +65,14 @@ apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/no-approval
 title: A refusal, a doubt and an approval of another generation let nothing through
-clauses: [ROLLOUT-20]
+clauses: [ROLLOUT-20, ROLLOUT-7]
+labels: [timer]
 cellLabels: {"scope=cluster,answer=stale": [core]}
 axes:
   scope: [cluster, namespace]
   answer: {refused: {status: "False", generation: 1}, unknown: {status: Unknown, generation: 1}, stale: {status: "True", generation: 0}}
 only: scope == 'cluster' || answer.generation == 0
+needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
   - given: {fixture: staged, with: {scope: $(scope), members: {a: one}, stages: [{name: one, before: [{type: Approval}]}]}}
@@ -75,7 +84,7 @@ steps:
   # This makes the subject look at the request, even if it takes no notice of such an answer.
   - {clause: ROLLOUT-16, given: {fixture: becomes}}
   - patch: {of: run, merge: {spec: {state: Run}}}
-  - {name: waits, never: {kind: Work}}
+  - {name: waits, clause: "$(answer.status == 'True' ? 'ROLLOUT-20' : 'ROLLOUT-7')", never: {kind: Work, after: $(settings.pollPeriod)}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -89,7 +98,7 @@ steps:
   - create: {fixture: request, with: {scope: $(scope), run: $(aimed.run), stage: $(aimed.stage)}}
   - given: {fixture: approve, with: {scope: $(scope)}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
-  - {name: run-fails, given: {fixture: says, with: {status: "False", after: 0s}}}
+  - {name: run-fails, given: {fixture: says, with: {status: "False"}}}
   - {name: nothing-starts, never: {kind: Work}}
 ---
 apiVersion: fleetproof/v1
@@ -97,6 +106,7 @@ kind: Scenario
 id: rollout/same-stage-name
 title: One approval does not open two stages that have the same name
 clauses: [ROLLOUT-20]
+labels: [timer]
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
@@ -122,7 +132,8 @@ kind: Scenario
 id: rollout/approval-taken-back
 title: A run goes on though its accepted approval is taken back
 clauses: [ROLLOUT-19]
-cellLabels: {scope=cluster: [core]}
+labels: [timer]
+cellLabels: {scope=cluster: [core, upgrade]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
@@ -143,6 +154,7 @@ kind: Scenario
 id: rollout/long-wait
 title: An approval does not cut a TimedWait short
 clauses: [ROLLOUT-8]
+labels: [timer]
 cellLabels: {"scope=cluster,tasks=alone": [core]}
 axes:
   scope: [cluster, namespace]
@@ -162,26 +174,37 @@ kind: Scenario
 id: rollout/short-wait
 title: The next stage starts when a TimedWait is over
 clauses: [ROLLOUT-8]
+labels: [timer]
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
   - given: {fixture: staged, with: {scope: $(scope), stages: [{name: one, after: [{type: TimedWait, waitTime: 3s}]}, {name: two}]}}
+  - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-a}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
+  - {clause: ROLLOUT-5, given: {fixture: reaches, with: {clusters: [a]}}}
+  # The wait does not count from the start of the stage.
+  - {clause: ROLLOUT-6, holds: {kind: Work, count: 1, after: 3s}}
+  - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-a}}
   - name: stage-finishes
     clause: ROLLOUT-5
-    eventually: {of: run, where: "object.?status.stagesStatus[?0].clusters[?0].conditions.orValue([]).exists(c, c.type == 'Succeeded')", count: 1, after: $(settings.pollPeriod)}
-  - {name: next-stage-follows, eventually: {kind: Work, namespace: fleet-member-$(cell)-b, count: 1, after: 3s, as: second}}
-  - {eventually: {kind: Work, namespace: fleet-member-$(cell)-a, count: 1, as: first}}
+    eventually: {of: run, where: "object.?status.stagesStatus[?0].clusters[?0].conditions.orValue([]).exists(c, c.type == 'Succeeded')", count: 1, after: $(settings.retryPeriod), as: finished}
+  - {name: next-stage-follows, eventually: {kind: Work, namespace: fleet-member-$(cell)-b, count: 1, after: "$(string(duration(settings.pollPeriod) + duration('3s')))", as: second}}
   # Times are in whole seconds.
   - name: wait-was-kept
-    eventually: {of: second, where: "timestamp(object.metadata.creationTimestamp) - timestamp(saved.first.metadata.creationTimestamp) >= duration('2s')", count: 1}
+    eventually:
+      of: second
+      where: >-
+        timestamp(object.metadata.creationTimestamp) -
+        timestamp(saved.finished.status.stagesStatus[0].clusters[0].conditions.filter(c, c.type == 'Succeeded')[0].lastTransitionTime) >= duration('2s')
+      count: 1
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/wait-stays-over
 title: A stage that has had its wait ends as soon as it is resumed and approved
 clauses: [ROLLOUT-23]
+labels: [timer]
 cellLabels: {scope=cluster: [core]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: stageWait}
@@ -215,6 +238,7 @@ kind: Scenario
 id: rollout/deleted-run
 title: A deleted run takes its requests with it, and its successor has to ask again
 clauses: [ROLLOUT-21, ROLLOUT-20]
+labels: [timer]
 cellLabels: {scope=cluster: [core]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}

@@ -3,6 +3,7 @@ kind: Scenario
 id: rollout/edited-meanwhile
 title: A run places the content of its initialization, and the next run the newest
 clauses: [ROLLOUT-10]
+labels: [timer]
 cellLabels: {"scope=cluster": [upgrade]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
@@ -24,6 +25,7 @@ kind: Scenario
 id: rollout/rollback
 title: A run that names an older snapshot takes the clusters back to it
 clauses: [ROLLOUT-10]
+labels: [timer]
 cellLabels: {"scope=cluster,from=good": [core, upgrade]}
 axes: {scope: [cluster, namespace], from: {good: Healthy, bad: Fail}}
 needs: {timer: pollPeriod}
@@ -36,6 +38,7 @@ steps:
   - {if: $(from == 'Healthy'), clause: ROLLOUT-5, given: {fixture: says}}
   - {if: $(from == 'Fail'), delete: {of: run}}
   - {if: $(from == 'Fail'), clause: ROLLOUT-21, eventually: {of: run, count: 0}}
+  - settle: {}
   - create: {fixture: run, with: {scope: $(scope), suffix: -back, index: $(saved.before.status.observedResourceIndex)}, as: back}
   - {name: older-version-arrives, given: {fixture: reaches, with: {clusters: [a], value: v1}}}
   - given: {fixture: says, with: {of: back}}
@@ -45,7 +48,7 @@ kind: Scenario
 id: rollout/observed-index
 title: A placement reports an index only while all its clusters have it
 clauses: [ROLLOUT-11]
-labels: [upgrade]
+labels: [upgrade, timer]
 cellLabels: {scope=cluster: [core]}
 axes: {scope: [cluster, namespace]}
 needs: {timer: pollPeriod}
@@ -65,6 +68,7 @@ kind: Scenario
 id: rollout/override
 title: A run applies the overrides of its initialization
 clauses: [ROLLOUT-18]
+labels: [timer]
 cellLabels: {"target=object,then=edited": [core]}
 axes:
   target: {object: {scope: cluster, via: object}, namespace: {scope: cluster, via: namespace}, namespaced: {scope: namespace, via: object}}
@@ -86,25 +90,28 @@ steps:
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/override-alone
-title: A run carries an override to clusters that have its content already
-clauses: [ROLLOUT-18]
-labels: [upgrade]
+title: A run carries an override to clusters that have its content already, a stage at a time
+clauses: [ROLLOUT-18, ROLLOUT-5]
+labels: [upgrade, timer]
 needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
-  - given: {fixture: staged, with: {members: {a: one}}}
+  - given: {fixture: staged}
   - create: {fixture: run, as: run}
   - {clause: ROLLOUT-5, given: {fixture: says}}
+  - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-a}}
   - create: {fixture: override}
   - {clause: ROLLOUT-3, noWrites: {kind: Work}}
   - create: {fixture: run, with: {suffix: -next}}
   - {name: override-applies, given: {fixture: tiers, with: {want: {a: gold}}}}
+  - {name: next-stage-waits, clause: ROLLOUT-5, never: {kind: Work, namespace: fleet-member-$(cell)-b, where: object.metadata.generation > 1, after: $(settings.pollPeriod)}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/changed-meanwhile
 title: A run fails when its placement is no longer what it planned for
 clauses: [ROLLOUT-13]
+labels: [timer]
 cellLabels: {"scope=cluster,change=fewer": [core]}
 axes:
   scope: [cluster, namespace]
@@ -114,43 +121,55 @@ axes:
     toleration: {policy: {}, merge: {tolerations: [{key: busy, operator: Exists}]}}
     names: {policy: {names: [a, b]}, merge: {clusterNames: [elsewhere]}}
 only: scope == 'cluster' || has(change.merge.numberOfClusters)
+# In a cluster-scoped run, the first stage has ended by then.
+let:
+  gate: "$(scope == 'cluster' ? 'two' : 'one')"
+  stages: "$(['one', 'two'].map(name, {'name': dyn(name), 'before': dyn(name == gate ? [{'type': 'Approval'}] : [])}))"
+needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
-  - given: {fixture: staged, with: {scope: $(scope), policy: $(change.policy), stages: [{name: one, before: [{type: Approval}]}, {name: two}]}}
+  - given: {fixture: staged, with: {scope: $(scope), policy: $(change.policy), stages: $(stages)}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
-  - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope)}}}
+  - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope), name: before-$(gate)}}}
   - patch: {of: placement, merge: {spec: {policy: $(change.merge)}}}
   - settle: {}
-  - given: {fixture: approve, with: {scope: $(scope)}}
-  - {name: run-fails, given: {fixture: says, with: {status: "False", after: 0s}}}
-  - {name: nothing-starts, holds: {kind: Work, count: 0}}
+  - given: {fixture: approve, with: {scope: $(scope), name: before-$(gate)}}
+  - {name: run-fails, given: {fixture: says, with: {status: "False"}}}
+  - {name: nothing-starts, holds: {kind: Work, count: "$(gate == 'one' ? 0 : 1)"}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/fleet-changed-meanwhile
 title: A run fails when the apply strategy or the clusters of a stage change
 clauses: [ROLLOUT-14]
+labels: [timer]
 cellLabels: {"scope=cluster,change=apply-strategy": [core]}
 axes: {scope: [cluster, namespace], change: [apply-strategy, relabel, join]}
 only: scope == 'cluster' || change == 'relabel'
+# In a cluster-scoped run, the first stage has ended by then.
+let:
+  gate: "$(scope == 'cluster' ? 'two' : 'one')"
+  stages: "$(['one', 'two'].map(name, {'name': dyn(name), 'before': dyn(name == gate ? [{'type': 'Approval'}] : [])}))"
+needs: {timer: pollPeriod}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
-  - given: {fixture: staged, with: {scope: $(scope), stages: [{name: one, before: [{type: Approval}]}, {name: two}]}}
+  - given: {fixture: staged, with: {scope: $(scope), stages: $(stages)}}
   - create: {fixture: run, with: {scope: $(scope)}, as: run}
-  - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope)}}}
+  - {clause: ROLLOUT-7, given: {fixture: asks, with: {scope: $(scope), name: before-$(gate)}}}
   - {if: $(change == 'apply-strategy'), patch: {of: placement, merge: {spec: {strategy: {applyStrategy: {type: ServerSideApply}}}}}}
   - {if: $(change == 'relabel'), patch: {kind: MemberCluster, name: $(cell)-b, merge: {metadata: {labels: {stage: one}}}}}
   - {if: $(change == 'join'), given: {fixture: fleet, with: {members: [c], labels: {c: {stage: two}}}}}
   - settle: {}
-  - given: {fixture: approve, with: {scope: $(scope)}}
-  - {name: run-fails, given: {fixture: says, with: {status: "False", after: 0s}}}
-  - {name: nothing-starts, holds: {kind: Work, count: 0}}
+  - given: {fixture: approve, with: {scope: $(scope), name: before-$(gate)}}
+  - {name: run-fails, given: {fixture: says, with: {status: "False"}}}
+  - {name: nothing-starts, holds: {kind: Work, count: "$(gate == 'one' ? 0 : 1)"}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
 id: rollout/strategy-changed-meanwhile
 title: A run keeps the strategy that it was initialized with
 clauses: [ROLLOUT-15]
+labels: [timer]
 cellLabels: {"scope=cluster,strategy=edited": [core], "scope=cluster": [upgrade]}
 axes: {scope: [cluster, namespace], strategy: [edited, deleted]}
 needs: {timer: pollPeriod}
@@ -172,6 +191,7 @@ kind: Scenario
 id: rollout/scaled
 title: A run serves the number of clusters that the placement has come to ask for
 clauses: [ROLLOUT-12, ROLLOUT-5]
+labels: [timer]
 cellLabels: {"scope=cluster,to=three": [upgrade]}
 axes: {scope: [cluster, namespace], to: {none: [], one: [c], three: [a, b, c]}}
 needs: {timer: pollPeriod}
