@@ -156,9 +156,11 @@ steps:
   - given: {fixture: draining}
   - {otherwise: error, eventually: {of: eviction, match: {status: {conditions: [{type: Executed}]}}, count: 1}}
   - lift: reading
-  - copies: 2
-    name: each-is-evicted
+  - name: first-is-evicted
     clause: DRAIN-1
-    eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: "$(cell)-$(['first', 'second'][copy - 1])"}, status: {conditions: [{type: Executed}]}}, count: 1, orMore: true}
+    eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: $(cell)-first}, status: {conditions: [{type: Executed}]}}, count: 1, orMore: true}
+  - name: second-is-evicted
+    clause: DRAIN-1
+    eventually: {kind: ClusterResourcePlacementEviction, match: {spec: {placementName: $(cell)-second}, status: {conditions: [{type: Executed}]}}, count: 1, orMore: true}
   - lift: again
   - {name: reports-no-success, finish: {of: drain, exitCode: any, outputLacks: $(settings.drainSuccess)}}
