@@ -152,15 +152,16 @@ steps:
         metadata: {name: member-$(copy), labels: {fleet: $(cell), number: n$(copy)}}
         spec: {identity: {kind: ServiceAccount, namespace: fleet-system, name: agent}}
   - given: {fixture: app}
-  - create: {fixture: placement, with: {budget: {maxUnavailable: 1}, strategy: {deleteStrategy: {propagationPolicy: $(deletion)}}}, as: placement}
+  # An applier need not track the availability of these kinds.
+  - create: {fixture: placement, with: {budget: {maxUnavailable: 1, unavailablePeriodSeconds: 1}, strategy: {deleteStrategy: {propagationPolicy: $(deletion)}}}, as: placement}
   - {cluster: member-1, clause: PLACEMENT-3, eventually: {kind: ConfigMap, name: app, match: {data: {value: v1}}, count: 1, after: 10s}}
   - {cluster: member-2, clause: PLACEMENT-3, eventually: {kind: ConfigMap, name: app, match: {data: {value: v1}}, count: 1, after: 10s}}
   - converge: {}
   - create: {fixture: override, with: {rules: [{to: {number: n2}, tier: "${MEMBER-CLUSTER-NAME}"}]}}
-  - {cluster: member-2, clause: PLACEMENT-37, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: {tier: member-2}}}, count: 1}}
+  - {cluster: member-2, clause: PLACEMENT-37, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: {tier: member-2}}}, count: 1, after: $(settings.recheckPeriod)}}
   - given: {fixture: edit}
-  - {cluster: member-1, clause: PLACEMENT-26, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: null}, data: {value: v2}}, count: 1}}
-  - {cluster: member-2, clause: PLACEMENT-26, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: {tier: member-2}}, data: {value: v2}}, count: 1}}
+  - {cluster: member-1, clause: PLACEMENT-26, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: null}, data: {value: v2}}, count: 1, after: $(settings.recheckPeriod)}}
+  - {cluster: member-2, clause: PLACEMENT-26, eventually: {kind: ConfigMap, name: app, match: {metadata: {labels: {tier: member-2}}, data: {value: v2}}, count: 1, after: $(settings.recheckPeriod)}}
   - converge: {}
   - delete: {of: placement}
   - eventually: {of: placement, count: 0}
