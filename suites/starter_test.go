@@ -16,5 +16,6 @@ func TestAStarterNamesTheContractsThatDoNotApplyByRole(t *testing.T) {
 	g.Expect(text("provisioner")).NotTo(ContainSubstring("contracts:"))
 	g.Expect(text("drainer")).To(ContainSubstring(`contracts: ["rollout"]`))
 	g.Expect(text("placement-controller", "hub")).To(ContainSubstring(`contracts: ["claim","placement"]`))
-	g.Expect(text("drainr")).Error().To(MatchError(ContainSubstring(`did you mean "drainer"`)))
+	_, err := text("drainr")
+	g.Expect(err).To(MatchError(ContainSubstring(`did you mean "drainer"`)))
 }

@@ -19,7 +19,10 @@ func Contract() (*framework.Contract, error) {
 		return nil, err
 	}
 	crds, err := placement.CRDs(definition)
-	contract := &framework.Contract{Contract: definition, CRDs: crds, BundledCRDs: map[string]framework.CRDs{"hardened": crds}, Fakes: placement.Fakes(), Delivery: placement.Delivery}
+	contract := &framework.Contract{
+		Contract: definition, CRDs: crds, BundledCRDs: map[string]framework.CRDs{"as-published": crds, "hardened": crds},
+		Fakes: placement.Fakes(), Delivery: placement.Delivery,
+	}
 	contract.Fakes["stage-approver"] = framework.Fake{Configure: configureApprover, Parse: parseForApprover}
 	return contract, err
 }
