@@ -83,10 +83,15 @@ soak: build
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
-lint: $(GOLANGCI_LINT) $(ACTIONLINT)
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) bin/downstream.mod
 	$(GOLANGCI_LINT) run ./...
-	cd examples/downstream && ../../$(GOLANGCI_LINT) run ./...
+	cd examples/downstream && export GOFLAGS="$$GOFLAGS -modfile=../../bin/downstream.mod" && go vet ./... && ../../$(GOLANGCI_LINT) run ./...
 	$(ACTIONLINT)
+
+# On its own libraries, the linters would analyse a second release of Kubernetes, which takes minutes.
+bin/downstream.mod: go.mod go.sum
+	mkdir -p bin && cp go.mod $@ && cp go.sum bin/downstream.sum
+	go mod edit -module example.com/downstream -require github.com/fleetproof/fleetproof@v0.0.0 -replace github.com/fleetproof/fleetproof=../.. $@
 
 build:
 	go build -o bin/fleetproof ./cmd/fleetproof

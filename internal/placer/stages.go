@@ -98,18 +98,18 @@ func (r *run) takeStage(ctx context.Context, stage api.Stage, status *api.StageS
 // takeCluster gives a cluster its Works, which in the delete stage are none, and then waits for its answer.
 func (r *run) takeCluster(ctx context.Context, entry *api.StagedCluster, started bool) error {
 	c := cmp.Or(r.cluster(entry.Name), &cluster{})
-	holds, blocked := c.current() && (!c.picked || c.works[0].Labels[api.LabelWorkIndex] == r.index), c.invalid != nil
-	switch {
-	case blocked:
-		// It keeps its place, as a cluster does that cannot apply its Works.
-	case !started:
-		if err := r.write(ctx, c); err != nil {
-			return err
+	// A cluster whose Works cannot be made keeps its place, as one does that cannot apply them.
+	if c.invalid == nil {
+		switch {
+		case !started:
+			if err := r.write(ctx, c); err != nil {
+				return err
+			}
+		case !c.current() || (c.picked && c.works[0].Labels[api.LabelWorkIndex] != r.index):
+			return abandon("something else has changed the Works of %s", entry.Name)
+		case !c.picked || c.available():
+			r.mark(&entry.Conditions, api.ConditionSucceeded, true, "Updated", "")
 		}
-	case !holds:
-		return abandon("something else has changed the Works of %s", entry.Name)
-	case !c.picked || c.available():
-		r.mark(&entry.Conditions, api.ConditionSucceeded, true, "Updated", "")
 	}
 	r.mark(&entry.Conditions, api.ConditionStarted, true, "Started", "")
 	return nil

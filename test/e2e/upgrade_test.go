@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -18,6 +19,9 @@ func TestAnUpgradeSwitchesTheProgramAndTheCRDs(t *testing.T) {
 		user{WithT: u.WithT, dir: dir}.write("contract.yaml", fmt.Sprintf(`{apiVersion: fleetproof/v1, kind: Contract, name: release, version: "1", title: A release,
   kinds: [{apiVersion: example.com/v1, kind: Thing, resource: things}], clauses: [{id: A, role: other, level: MUST, source: Test, text: A}],
   roles: [{name: other}, {name: stamper, fake: {reactors: [{kind: Thing, when: %q, patch: {merge: {stamp: %s}}}]}}]}`, when, stamp))
+		u.Expect(os.Mkdir(dir+"/scenarios", 0o700)).To(Succeed())
+		user{WithT: u.WithT, dir: dir}.write("scenarios/a.yaml", `{apiVersion: fleetproof/v1, kind: Scenario, id: release/a, title: A, clauses: [A],
+  steps: [{never: {kind: Thing, match: {stamp: other}}}]}`)
 		return fake("yaml, --role=stamper, --matrix=" + dir)
 	}
 	present := release("new", "!has(object.stamp) || object.metadata.name.startsWith('restamped')")
