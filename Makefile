@@ -19,7 +19,7 @@ $(error SUBJECT is empty; give it a value or leave it out)
 endif
 $(foreach name,$(VARIABLES),$(eval $(call pass-on,$(name))))
 
-.PHONY: verify-contract test test-race test-kind test-whole-cluster test-downstream clients mutants soak bench lint build dist generate check-generated check-api
+.PHONY: verify-contract test test-race test-kind test-whole-cluster test-downstream test-downstream-quick clients mutants soak bench lint build dist generate check-generated check-api
 
 # An older report goes first, so that it cannot outlive a suite that fails to compile.
 # A file is ours if .fleetproof lists its digest or, where an earlier release left that empty, if it reads like ours.
@@ -36,8 +36,9 @@ verify-contract:
 	  ./suites -v -count=1 -timeout=0 -run=TestContracts -ginkgo.timeout=24h -ginkgo.label-filter="$$FLEETPROOF_LABEL"
 
 # Of the three largest contracts it leaves some cells to make soak: all but the core of placement and rollout, and the outcomes of work.
+# The end-to-end tests take longest, so they start first.
 test:
-	go test -count=1 -p 1 -timeout 60m -skip '^TestContracts$$' ./...
+	go test -count=1 -p 2 -timeout 60m -skip '^TestContracts$$' ./test/e2e ./...
 	FLEETPROOF_SUBJECT=hardened FLEETPROOF_OUT=bin/test-report go test -count=1 -timeout 60m ./suites -run '^TestContracts$$' \
 	  -ginkgo.label-filter='core || !(placement-controller || rollout || outcomes)'
 
@@ -67,6 +68,15 @@ bin/clients/%:
 test-downstream:
 	go test -C examples/downstream -count=1 ./...
 
+test-downstream-quick: bin/downstream.mod
+	go test -C examples/downstream -modfile=../../bin/downstream.mod -count=1 ./...
+
+# The example on our own libraries, which are already compiled and linted.
+bin/downstream.mod: go.mod go.sum
+	mkdir -p bin && cp go.mod $@ && cp go.sum bin/downstream.sum
+	go mod edit -module example.com/downstream -go $$(go list -C examples/downstream -m -f '{{.GoVersion}}') \
+	  -require github.com/fleetproof/fleetproof@v0.0.0 -replace github.com/fleetproof/fleetproof=../.. $@
+
 mutants:
 	go run ./internal/mutants
 
@@ -76,7 +86,7 @@ bench:
 	go test -run '^$$' -bench Scale -benchtime 1x -timeout 0 ./test/e2e
 	go test -run '^$$' -bench Whole -benchtime 1x -timeout 0 ./test/e2e
 
-soak: build
+soak: build test-downstream
 	go test -count=1 -timeout 0 -v -parallel 1 -run 'NeitherOrderNorLoad|HidesNoMutant|ADraftOf' ./test/e2e -soak 20
 	$(WHOLE_CLUSTER) -whole-labels '!placement-controller && !rollout'
 	go test -run '^$$' -fuzz FuzzLoaders -fuzztime 2m -fuzzminimizetime 1s ./matrix
@@ -87,11 +97,6 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) bin/downstream.mod
 	$(GOLANGCI_LINT) run ./...
 	cd examples/downstream && export GOFLAGS="$$GOFLAGS -modfile=../../bin/downstream.mod" && go vet ./... && ../../$(GOLANGCI_LINT) run ./...
 	$(ACTIONLINT)
-
-# On its own libraries, the linters would analyse a second release of Kubernetes, which takes minutes.
-bin/downstream.mod: go.mod go.sum
-	mkdir -p bin && cp go.mod $@ && cp go.sum bin/downstream.sum
-	go mod edit -module example.com/downstream -require github.com/fleetproof/fleetproof@v0.0.0 -replace github.com/fleetproof/fleetproof=../.. $@
 
 build:
 	go build -o bin/fleetproof ./cmd/fleetproof

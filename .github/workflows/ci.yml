@@ -20,6 +20,15 @@ jobs:
           path: ~/.cache/fleetproof
           key: binaries-${{ hashFiles('clusters/internal/binaries/*.go') }}
       - run: .ci/run
+  # These do not fit in the time of .ci/run.
+  more:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with: {go-version: stable}
+      - run: make -k test-downstream test-whole-cluster
   kind:
     runs-on: ubuntu-latest
     timeout-minutes: 60
