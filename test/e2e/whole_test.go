@@ -118,5 +118,9 @@ func TestHardenedOnWholeClusters(t *testing.T) {
 			u.Expect(result.Message).To(MatchRegexp("brings up new clusters|serves webhooks on loopback|needs the tap"), result.ID)
 		}
 	}
-	u.Expect(passed).To(And(HaveLen(5), HaveEach(true)))
+	u.Expect(passed).To(HaveEach(true))
+	// The Makefile's own labels reach every contract but placement and rollout.
+	if os.Getenv("FLEETPROOF_LABEL") == "" {
+		u.Expect(passed).To(HaveLen(5))
+	}
 }
