@@ -99,7 +99,7 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) bin/downstream.mod
 	$(ACTIONLINT)
 
 build:
-	go build -o bin/fleetproof ./cmd/fleetproof
+	go build -buildvcs=auto -o bin/fleetproof ./cmd/fleetproof
 
 PLATFORMS := linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 
