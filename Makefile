@@ -68,14 +68,14 @@ bin/clients/%:
 test-downstream:
 	go test -C examples/downstream -count=1 ./...
 
-test-downstream-quick: bin/downstream.mod
-	go test -C examples/downstream -modfile=../../bin/downstream.mod -count=1 ./...
+test-downstream-quick: bin/downstream
+	go test -C bin/downstream -count=1 ./...
 
-# The example on our own libraries, which are already compiled and linted.
-bin/downstream.mod: go.mod go.sum
-	mkdir -p bin && cp go.mod $@ && cp go.sum bin/downstream.sum
+# A copy of the example on our own libraries, which are already compiled and linted.
+bin/downstream: go.mod go.sum $(wildcard examples/downstream/*)
+	rm -rf $@ && mkdir -p $@ && cp go.mod go.sum examples/downstream/*.go $@
 	go mod edit -module example.com/downstream -go $$(go list -C examples/downstream -m -f '{{.GoVersion}}') \
-	  -require github.com/fleetproof/fleetproof@v0.0.0 -replace github.com/fleetproof/fleetproof=../.. $@
+	  -require github.com/fleetproof/fleetproof@v0.0.0 -replace github.com/fleetproof/fleetproof=../.. $@/go.mod
 
 mutants:
 	go run ./internal/mutants
@@ -93,9 +93,9 @@ soak: build test-downstream
 	bin/fleetproof verify --subject "$${FLEETPROOF_SUBJECT:-hardened}" --faults --parallel 4 --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 	bin/fleetproof explore --subject "$${FLEETPROOF_SUBJECT:-hardened}" --duration "$${FLEETPROOF_DURATION:-10m}" --out "$${FLEETPROOF_OUT:-fleetproof-report}"
 
-lint: $(GOLANGCI_LINT) $(ACTIONLINT) bin/downstream.mod
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) bin/downstream
 	$(GOLANGCI_LINT) run ./...
-	cd examples/downstream && export GOFLAGS="$$GOFLAGS -modfile=../../bin/downstream.mod" && go vet ./... && ../../$(GOLANGCI_LINT) run ./...
+	cd bin/downstream && go vet ./... && ../../$(GOLANGCI_LINT) run ./...
 	$(ACTIONLINT)
 
 build:
