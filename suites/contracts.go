@@ -2,6 +2,7 @@ package suites
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -64,9 +65,15 @@ func (r Request) contracts(bundled []bundledContract, named []string, needed fun
 		own = append(own, contract)
 	}
 	bundled = slices.DeleteFunc(slices.Clone(bundled), func(b bundledContract) bool {
-		shadowed := slices.ContainsFunc(own, func(contract *framework.Contract) bool { return contract.Name == b.name })
-		return shadowed || (!b.byRole && !slices.Contains(named, b.name))
+		return slices.ContainsFunc(own, func(contract *framework.Contract) bool { return contract.Name == b.name })
 	})
+	unnamed := func(b bundledContract) bool { return !b.byRole && !slices.Contains(named, b.name) }
+	for _, b := range bundled {
+		if unnamed(b) && slices.Contains(r.Filter.Contracts, b.name) {
+			return nil, fmt.Errorf("contract %s applies only to a subject that lists it under contracts, as the bundled subject hardened does", b.name)
+		}
+	}
+	bundled = slices.DeleteFunc(bundled, unnamed)
 	contracts := make([]*framework.Contract, len(bundled))
 	var loading errgroup.Group
 	for i, b := range bundled {

@@ -72,7 +72,7 @@ processes:
             admissionReviewVersions: [v1]
             sideEffects: None
             rules: [{operations: [CREATE, UPDATE], apiGroups: [cluster.kubernetes-fleet.io], apiVersions: [v1beta1], resources: [memberclusters]}]
-settings: {recheckPeriod: 1s, cleanupPeriod: 1s, conflictRetryPeriod: 1s, discoveryPeriod: 1s, pollPeriod: 100ms, retryPeriod: 100ms, stageWait: 10s}
+settings: {recheckPeriod: 1s, cleanupPeriod: 1s, conflictRetryPeriod: 1s, discoveryPeriod: 1s, pollPeriod: 100ms, retryPeriod: 100ms}
 adjustable: [claimsPerPolicy, claimsPerFleet, eligibleKeys]
 budgets: {patience: 1s}
 stripFinalizers: true

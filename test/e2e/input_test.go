@@ -35,6 +35,7 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 	refuses(`unknown cell "claim/fulfill"; did you mean "claim/fulfil"`, "--cell", "claim/fulfill")
 	refuses(`is not crash-N-ROLE`, "--cell", "claim/fulfil+crash-1-issuer")
 	refuses(`unknown contract "clam"`, "--contract", "clam")
+	refuses("contract placement applies only to a subject that lists it under contracts", "--contract", "placement")
 	refuses(`unknown backend "minikube"`, "--backend", "minikube")
 	refuses(`mine.yaml:6: match.status: unknown field "conditons"`, "--scenario",
 		u.write("mine.yaml", scenarioHead+"id: claim/mine\ntitle: t\nclauses: [ISSUER-3]\nsteps: [{never: {kind: ClusterClaim, match: {status: {conditons: []}}}}]"))
