@@ -1,10 +1,12 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"time"
 
+	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
 )
@@ -87,10 +89,12 @@ func (j *judgement) causesAndWrites(process string) (causes, writes []time.Time)
 	}
 	for _, cluster := range j.record.Clusters {
 		for _, version := range slices.Concat(cluster.Versions, cluster.Older) {
-			if version.Author == process && !version.Heartbeat {
-				writes = append(writes, version.Sent)
-			} else if !version.Heartbeat {
+			switch {
+			case version.Heartbeat:
+			case version.Author != process:
 				causes = append(causes, version.At)
+			case !onlyReorders(version):
+				writes = append(writes, version.Sent)
 			}
 		}
 		for _, request := range cluster.Requests {
@@ -102,6 +106,26 @@ func (j *judgement) causesAndWrites(process string) (causes, writes []time.Time)
 	slices.SortFunc(causes, time.Time.Compare)
 	slices.SortFunc(writes, time.Time.Compare)
 	return causes, writes
+}
+
+// onlyReorders is true for a version that moves the items of lists and changes nothing else. A subject that fills a list
+// from a map does that whenever something wakes it, such as another cell, so it is no sign of a slow reaction.
+func onlyReorders(version history.Version) bool {
+	items := func(value any) (texts []string) {
+		list, _ := value.([]any)
+		for _, item := range list {
+			texts = append(texts, fmt.Sprintf("%#v", item))
+		}
+		return slices.Sorted(slices.Values(texts))
+	}
+	if version.Change != history.Updated || version.Deletes() {
+		return false
+	}
+	edits := version.Edits()
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(edit history.Edit) bool {
+		before := items(edit.Before)
+		return len(before) == 0 || !slices.Equal(before, items(edit.After))
+	})
 }
 
 const notFound = 404

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
@@ -27,6 +28,21 @@ func slow(t *testing.T, wait string) example {
 	return e
 }
 
+// changesList makes the subject's write change only a list, which had the items a and b.
+func changesList(after ...string) func(example) {
+	return func(e example) {
+		written := &e.Clusters[0].Versions[1]
+		written.Previous = written.Object.DeepCopy()
+		for object, names := range map[*unstructured.Unstructured][]string{written.Previous: {"a", "b"}, written.Object: after} {
+			var items []any
+			for _, name := range names {
+				items = append(items, map[string]any{"cluster": name, "ready": true})
+			}
+			object.Object["clusters"] = items
+		}
+	}
+}
+
 func TestHowSlowTheSubjectWas(t *testing.T) {
 	for name, test := range map[string]struct {
 		wait   string
@@ -40,6 +56,9 @@ func TestHowSlowTheSubjectWas(t *testing.T) {
 		"after a fault":             {getsReady, func(e example) { e.Script.Steps[0].Restart = "keeper" }, 0},
 		"that another writer ended": {getsReady, func(e example) { e.Clusters[0].Versions[0].At = at(1490) }, 0},
 		"only a heartbeat":          {getsReady, func(e example) { e.Clusters[0].Versions[1].Heartbeat = true }, 0},
+		"only a new order":          {getsReady, changesList("b", "a"), 0},
+		"a new order and item":      {getsReady, changesList("b", "c"), 1.5},
+		"an item twice":             {getsReady, changesList("b", "a", "a"), 1.5},
 		"a write to what has gone": {getsReady, func(e example) {
 			e.Clusters[0].Requests = []record.Request{{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Status: 404, Started: at(900)}}
 		}, 0.9},
