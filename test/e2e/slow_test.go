@@ -38,12 +38,19 @@ const (
 
 // python verifies a Python program against a contract of one cell with these steps.
 func (u user) python(code int, program string, steps ...string) string {
+	return u.pythonCells(code, program, map[string][]string{"one": steps})
+}
+
+// pythonCells is python for cells by name. Several run at the same time.
+func (u user) pythonCells(code int, program string, cells map[string][]string) string {
 	u.needsPython()
 	u.Expect(os.MkdirAll(filepath.Join(u.dir, "demo", "scenarios"), 0o700)).To(Succeed())
-	u.write("demo/contract.yaml", `{apiVersion: fleetproof/v1, kind: Contract, name: demo, version: "1", title: Demo,
+	u.write("demo/contract.yaml", `{apiVersion: fleetproof/v1, kind: Contract, name: demo, version: "1", title: Demo, concurrent: `+strconv.FormatBool(len(cells) > 1)+`,
   kinds: [{apiVersion: v1, kind: ConfigMap, resource: configmaps, namespaced: true}], roles: [{name: keeper, reads: [ConfigMap]}],
   clauses: [{id: KEEP-1, role: keeper, level: MUST, source: Design, text: The keeper touches only what is open.}]}`)
-	u.write("demo/scenarios/one.yaml", `{apiVersion: fleetproof/v1, kind: Scenario, id: demo/one, title: One, clauses: [KEEP-1], steps: [`+strings.Join(steps, ", ")+`]}`)
+	for name, steps := range cells {
+		u.write("demo/scenarios/"+name+".yaml", `{apiVersion: fleetproof/v1, kind: Scenario, id: demo/`+name+`, title: A cell, clauses: [KEEP-1], steps: [`+strings.Join(steps, ", ")+`]}`)
+	}
 	u.write("keeper.py", keeperClient+program)
 	return u.verify(code, "--matrix", filepath.Join(u.dir, "demo"), "--subject", u.subject("keeper", "[python3, keeper.py]", ""))
 }
@@ -52,6 +59,22 @@ func TestASubjectThatIsSeenToBeSlowIsWatchedForLonger(t *testing.T) {
 	u := newUser(t)
 	output := u.python(1, "for name in added():\n    time.sleep(0.8)\n    touch(name)\n", createOpen, getsTouched, createLocked, leftAlone)
 	u.Expect(output).To(ContainSubstring("KEEP-1 broken at left-alone"))
+}
+
+func TestASubjectThatAnotherCellWakesIsNotTakenForSlow(t *testing.T) {
+	u := newUser(t)
+	const program = `seen = []
+for name in added():
+    seen.append(name)
+    for other in seen if name.startswith("open") else []:
+        touch(other)
+`
+	ownOpen := strings.Replace(createOpen, "name: open", `name: "open-$(cell)"`, 1)
+	u.pythonCells(0, program, map[string][]string{
+		"bystander": {strings.Replace(createLocked, "name: locked", `name: "locked-$(cell)"`, 1), `{eventually: {of: locked, count: 1}}`},
+		"waker":     {`{settle: {}}`, ownOpen, getsTouched},
+	})
+	u.Expect(u.report().Results).To(HaveEach(HaveField("Silences", BeEmpty())))
 }
 
 func TestAWriteThatFollowsARefusalAndABackoffIsJudged(t *testing.T) {

@@ -53,6 +53,9 @@ type Judgement struct {
 	// LateWrite is how long after a rest began the subject wrote, with no sign that teardown or a later step
 	// was the cause. The outcome is then error, and a run that waits that much longer can tell.
 	LateWrite time.Duration
+	// Interrupted is a silence that another cell ended, and after which the subject wrote to this cell's objects.
+	// The outcome is then error, and a run without the other cells can tell whether the subject is that slow.
+	Interrupted time.Duration
 	// NeedsControllers is true if a step waited for a deletion that only a control plane would finish. The outcome is then error.
 	NeedsControllers bool
 	// DifferedOnce is true if only one run of a swept cell has ended differently from its calm runs. The outcome is then error.
@@ -90,7 +93,10 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	if spec.Swept && j.result.Outcome == reports.Passed && !slices.ContainsFunc(cell.Faults, func(fault record.Fault) bool { return fault.Hit }) {
 		j.result.Outcome, j.result.Message = reports.Unsupported, "the fault met nothing in this run"
 	}
-	return Teardown(spec, cell, Judgement{Result: j.result, Causes: j.causes, LateWrite: late, NeedsControllers: j.needsControllers, DifferedOnce: differedOnce})
+	interrupted := j.doubtInterrupted()
+	return Teardown(spec, cell, Judgement{
+		Result: j.result, Causes: j.causes, LateWrite: late, Interrupted: interrupted, NeedsControllers: j.needsControllers, DifferedOnce: differedOnce,
+	})
 }
 
 // judgement is the work on one record.
@@ -105,6 +111,8 @@ type judgement struct {
 	// unreached says that a precondition failed, if one did.
 	unreached        string
 	needsControllers bool
+	// interrupted is the longest such silence, if the subject is not known to be that slow.
+	interrupted time.Duration
 }
 
 // beforeUpgrade says so if a cell has failed on the previous release.

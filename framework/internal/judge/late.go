@@ -52,7 +52,7 @@ func (j *judgement) lateAfterRestart() time.Duration {
 		return !slices.ContainsFunc(j.excuses, func(e excuse) bool { return e.onlyRestart && e.covers(write) })
 	}
 	for _, process := range j.Processes {
-		silence := j.longestSilence(process.Name, ignored)
+		silence, _ := j.longestSilence(process.Name, ignored)
 		if watched := j.result.WatchedSeconds; !j.Probed && watched > 0 && record.Seconds(silence) > watched && silence > j.ReactsWithin {
 			return j.late(process.Name+" was restarted, and wrote", silence)
 		}

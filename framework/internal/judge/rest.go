@@ -9,6 +9,7 @@ import (
 	"github.com/fleetproof/fleetproof/framework/history"
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
 	"github.com/fleetproof/fleetproof/framework/internal/record"
+	"github.com/fleetproof/fleetproof/reports"
 )
 
 // measureRests notes how slow the subject was and for how long absences were watched. It returns the
@@ -17,10 +18,13 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 	j.record = cell
 	known := j.Silence
 	for _, process := range j.Processes {
-		var silence time.Duration
+		var silence, interrupted time.Duration
 		// A command is waited for until it ends, however slow it is.
 		if !contract.IsCommand(j.Contract, process) {
-			silence = j.longestSilence(process.Name, j.excused)
+			silence, interrupted = j.longestSilence(process.Name, j.excused)
+		}
+		if interrupted > max(silence, j.ReactsWithin, j.Silence, j.interrupted) {
+			j.interrupted = interrupted
 		}
 		for _, role := range cell.Actors[process.Name] {
 			if j.Contract.Role(role).Name == "" {
@@ -63,9 +67,10 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 }
 
 // longestSilence returns the longest that looked like rest and after which a process wrote, with nothing new to react to in between.
-func (j *judgement) longestSilence(process string, ignored func(write time.Time) bool) (longest time.Duration) {
+// One that another cell's step ended counts only as interrupted, because that step may have caused the write.
+func (j *judgement) longestSilence(process string, ignored func(write time.Time) bool) (longest, interrupted time.Duration) {
 	if len(j.record.Silences) == 0 || len(j.record.Steps) == 0 {
-		return 0
+		return 0, 0
 	}
 	causes, writes := j.causesAndWrites(process)
 	for _, silence := range j.record.Silences {
@@ -75,9 +80,24 @@ func (j *judgement) longestSilence(process string, ignored func(write time.Time)
 		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || ignored(writes[next]) {
 			continue
 		}
-		longest = max(longest, min(silence.Length(), writes[next].Sub(silence.From)))
+		if length := min(silence.Length(), writes[next].Sub(silence.From)); silence.EndedByStep && j.record.Token != "" && writes[next].After(silence.Until) {
+			interrupted = max(interrupted, length)
+		} else {
+			longest = max(longest, length)
+		}
 	}
-	return longest
+	return longest, interrupted
+}
+
+// doubtInterrupted withholds a result that a slower subject would not have earned, and returns the silence that leaves it in doubt.
+func (j *judgement) doubtInterrupted() time.Duration {
+	if j.interrupted == 0 || j.result.Outcome == reports.Failed || j.result.Outcome == reports.Error {
+		return 0
+	}
+	j.result.Outcome = reports.Error
+	j.result.Message = fmt.Sprintf("the subject wrote after %s of silence that another cell ended, so it is slow or that cell woke it; run this cell alone to tell",
+		j.interrupted.Round(10*time.Millisecond))
+	return j.interrupted
 }
 
 // causesAndWrites returns, in order, when steps acted or others wrote, and when a process sent its own writes.

@@ -74,6 +74,37 @@ func TestHowSlowTheSubjectWas(t *testing.T) {
 	}
 }
 
+func TestASilenceThatAnotherCellEnded(t *testing.T) {
+	for name, test := range map[string]struct {
+		change      func(*example)
+		outcome     reports.Outcome
+		interrupted time.Duration
+		learned     float64
+	}{
+		"leaves the cell in doubt":    {func(*example) {}, reports.Error, 1400 * time.Millisecond, 0},
+		"in a cell that ran alone":    {func(e *example) { e.Token = "" }, reports.Passed, 0, 1.4},
+		"that the subject ended":      {func(e *example) { e.Silences[0].EndedByStep = false }, reports.Passed, 0, 1.4},
+		"after the write was sent":    {func(e *example) { e.Silences[0].Until = at(1505) }, reports.Passed, 0, 1.5},
+		"within reactsWithin":         {func(e *example) { e.ReactsWithin = 2 * time.Second }, reports.Passed, 0, 0},
+		"of a subject known for that": {func(e *example) { e.Silence = 2 * time.Second }, reports.Passed, 0, 0},
+		"before a longer one": {func(e *example) {
+			e.Silences = []record.Silence{{From: at(0), Until: at(300), EndedByStep: true}, {From: at(500), Until: at(1510)}}
+		}, reports.Passed, 0, 1},
+		"excuses no failure": {func(e *example) {
+			e.Cell = recorded(t, list{create, getsReady, neverBad}, made, next, ready, next, bad, next).Cell
+			e.Token, e.Clusters[0].Versions[1].Sent = "mine", at(1500)
+			e.Silences = []record.Silence{{From: at(0), Until: at(1400), EndedByStep: true}}
+		}, reports.Failed, 0, 0},
+	} {
+		e := slow(t, getsReady)
+		e.Token, e.Silences = "mine", []record.Silence{{From: at(0), Until: at(1400), EndedByStep: true}}
+		test.change(&e)
+		judgement := Cell(e.Spec, e.Cell)
+		NewWithT(t).Expect(judgement).To(And(HaveField("Outcome", test.outcome), HaveField("Interrupted", test.interrupted)), name)
+		NewWithT(t).Expect(judgement.Silences["keeper"]).To(Equal(test.learned), name)
+	}
+}
+
 func TestASlowSubjectGetsNoPassOnAShortRest(t *testing.T) {
 	report := reports.Report{Results: []reports.Result{slow(t, getsReady).result()}}
 	report.RejectShortWatches()

@@ -73,7 +73,11 @@ type Cluster struct {
 }
 
 // Silence is a time in which no actor did anything.
-type Silence struct{ From, Until time.Time }
+type Silence struct {
+	From, Until time.Time
+	// EndedByStep is true if a step acted then. In a batch, that may be another cell's.
+	EndedByStep bool
+}
 
 // Length is how long it lasted.
 func (s Silence) Length() time.Duration { return s.Until.Sub(s.From) }

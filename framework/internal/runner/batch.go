@@ -101,7 +101,7 @@ func (b *batch) start(ctx context.Context) error {
 		Cells: len(b.cells), Collected: len(b.first.Collected) > 0 || b.withControllers(), NeverSilent: b.first.Plan.Timing.NeverSilent(b.first),
 	}
 	for _, c := range b.cells {
-		options.Window = max(options.Window, plan.WindowFor(max(c.Plan.Timing.Silence(c.Case), c.lateWrite)))
+		options.Window = max(options.Window, plan.WindowFor(max(c.Plan.Timing.Silence(c.Case), c.lateWrite, c.interrupted)))
 	}
 	if b.first.Cell.Needs.NewClusters {
 		options.Budget += plan.NewClusterTime

@@ -174,8 +174,14 @@ func (p *Pool) queueReruns() {
 	for _, cases := range p.finished {
 		var again []*cell
 		for _, c := range cases {
-			if !p.pending[c] && p.latest[c].needsRerun() {
-				p.pending[c], again = true, append(again, p.latest[c].again())
+			if p.pending[c] || !p.latest[c].needsRerun() {
+				continue
+			}
+			p.pending[c] = true
+			if next := p.latest[c].again(); next.alone {
+				p.waiting = append(p.waiting, []*cell{next})
+			} else {
+				again = append(again, next)
 			}
 		}
 		if len(again) > 0 {

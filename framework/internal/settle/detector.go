@@ -101,7 +101,10 @@ func (d *Detector) Restart() {
 		// Whatever ended the last silence may not have been looked at yet.
 		d.observe(snapshot)
 		d.status.lastProgress, d.looked, d.floor = time.Now(), time.Time{}, snapshot.Progress
-		d.sawChange(d.status.lastProgress, "a step has just acted")
+		earlier := len(d.silences)
+		if d.sawChange(d.status.lastProgress, "a step has just acted"); len(d.silences) > earlier {
+			d.silences[earlier].EndedByStep = true
+		}
 	})
 }
 

@@ -205,3 +205,16 @@ func TestASilenceThatTheSubjectEndsIsKeptAndAWindowOutlastsIt(t *testing.T) {
 		g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: s.began.Add(time.Second)}}))
 	})
 }
+
+func TestASilenceThatAStepEndsSaysSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d, s := start(idle, 0)
+		g := NewWithT(t)
+		rest, err := d.Wait(t.Context(), 0)
+		g.Expect(err).NotTo(HaveOccurred())
+		d.Restart()
+		time.Sleep(ms)
+		d.Restart()
+		g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: rest.Until, EndedByStep: true}}))
+	})
+}
