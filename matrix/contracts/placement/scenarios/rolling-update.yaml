@@ -209,7 +209,15 @@ fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b, c, d]}}
   - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: {maxUnavailable: 1, maxSurge: 0}, clusters: [a, b]}}}
+  # The old Works go only once the subject is at rest. Otherwise a pass that was already queued may make up for a missed event.
+  - {clause: PLACEMENT-7, eventually: {kind: Work, namespace: fleet-member-$(cell)-a, count: 1, as: onA}}
+  - {clause: PLACEMENT-7, eventually: {kind: Work, namespace: fleet-member-$(cell)-b, count: 1, as: onB}}
+  - patch: {of: onA, merge: &held {metadata: {finalizers: [example.com/clean-up]}}}
+  - patch: {of: onB, merge: *held}
   - given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 3600}}
+  - settle: {}
+  - patch: {of: onA, merge: &released {metadata: {finalizers: null}}}
+  - patch: {of: onB, merge: *released}
   - {name: move-goes-on, given: {fixture: picks, with: {clusters: [c, d]}}}
 ---
 apiVersion: fleetproof/v1
