@@ -38,11 +38,11 @@ const (
 
 // python verifies a Python program against a contract of one cell with these steps.
 func (u user) python(code int, program string, steps ...string) string {
-	return u.pythonCells(code, program, map[string][]string{"one": steps})
+	return u.pythonCells(code, program, "", map[string][]string{"one": steps})
 }
 
-// pythonCells is python for cells by name. Several run at the same time.
-func (u user) pythonCells(code int, program string, cells map[string][]string) string {
+// pythonCells is python for cells by name, which run at the same time. more is added to the subject file.
+func (u user) pythonCells(code int, program, more string, cells map[string][]string) string {
 	u.needsPython()
 	u.Expect(os.MkdirAll(filepath.Join(u.dir, "demo", "scenarios"), 0o700)).To(Succeed())
 	u.write("demo/contract.yaml", `{apiVersion: fleetproof/v1, kind: Contract, name: demo, version: "1", title: Demo, concurrent: `+strconv.FormatBool(len(cells) > 1)+`,
@@ -52,7 +52,7 @@ func (u user) pythonCells(code int, program string, cells map[string][]string) s
 		u.write("demo/scenarios/"+name+".yaml", `{apiVersion: fleetproof/v1, kind: Scenario, id: demo/`+name+`, title: A cell, clauses: [KEEP-1], steps: [`+strings.Join(steps, ", ")+`]}`)
 	}
 	u.write("keeper.py", keeperClient+program)
-	return u.verify(code, "--matrix", filepath.Join(u.dir, "demo"), "--subject", u.subject("keeper", "[python3, keeper.py]", ""))
+	return u.verify(code, "--matrix", filepath.Join(u.dir, "demo"), "--subject", u.subject("keeper", "[python3, keeper.py]", more))
 }
 
 func TestASubjectThatIsSeenToBeSlowIsWatchedForLonger(t *testing.T) {
@@ -70,11 +70,24 @@ for name in added():
         touch(other)
 `
 	ownOpen := strings.Replace(createOpen, "name: open", `name: "open-$(cell)"`, 1)
-	u.pythonCells(0, program, map[string][]string{
+	u.pythonCells(0, program, "", map[string][]string{
 		"bystander": {strings.Replace(createLocked, "name: locked", `name: "locked-$(cell)"`, 1), `{eventually: {of: locked, count: 1}}`},
 		"waker":     {`{settle: {}}`, ownOpen, getsTouched},
 	})
 	u.Expect(u.report().Results).To(HaveEach(HaveField("Silences", BeEmpty())))
+}
+
+func TestAWriteLongAfterTheLastRestIsJudged(t *testing.T) {
+	u := newUser(t)
+	// Its finalizer makes teardown last until the write.
+	const program = `for name in filter("locked".__eq__, added()):
+    call("PATCH", "/locked", {"metadata": {"finalizers": ["example.com/keep"]}}).read()
+    time.sleep(2)
+    call("POST", "", {"metadata": {"name": "copy"}}).read()
+    call("PATCH", "/locked", {"metadata": {"finalizers": None}}).read()
+`
+	cells := map[string][]string{"one": {createLocked, `{name: no-copy, never: {kind: ConfigMap, name: copy}}`}}
+	u.Expect(u.pythonCells(1, program, "budgets: {patience: 200ms}", cells)).To(ContainSubstring("KEEP-1 broken at no-copy"))
 }
 
 func TestAWriteThatFollowsARefusalAndABackoffIsJudged(t *testing.T) {

@@ -53,6 +53,8 @@ type Judgement struct {
 	// LateWrite is how long after a rest began the subject wrote, with no sign that teardown or a later step
 	// was the cause. The outcome is then error, and a run that waits that much longer can tell.
 	LateWrite time.Duration
+	// AfterLastRest is true if that was the rest at the end of the cell.
+	AfterLastRest bool
 	// Interrupted is a silence that another cell ended, and after which the subject wrote to this cell's objects.
 	// The outcome is then error, and a run without the other cells can tell whether the subject is that slow.
 	Interrupted time.Duration

@@ -139,7 +139,7 @@ func TestALateWriteInTeardown(t *testing.T) {
 			{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Name: "a", Status: 404, Started: at(test.sent)},
 		}}}
 		judgement := Cell(e.Spec, e.Cell)
-		NewWithT(t).Expect(judgement.LateWrite).To(Equal(test.want), name)
+		NewWithT(t).Expect(judgement).To(And(HaveField("LateWrite", test.want), HaveField("AfterLastRest", test.want > 0)), name)
 		NewWithT(t).Expect(judgement.Outcome == reports.Error).To(Equal(test.want > 0), name)
 	}
 }

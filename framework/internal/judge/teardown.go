@@ -32,7 +32,8 @@ func Teardown(spec Spec, cell *record.Cell, before Judgement) Judgement {
 		maps.DeleteFunc(longer.Actors, func(actor string, _ []string) bool { return !spec.isSubject(actor) })
 		j.invariant(check.Ownership(spec.Contract.Contract), &longer, inTeardown)
 	}
-	if before.LateWrite = j.lateInTeardown(); len(j.failures)+len(j.errors) > len(before.Failures) {
+	before.LateWrite = j.lateInTeardown()
+	if before.AfterLastRest = before.LateWrite > 0; len(j.failures)+len(j.errors) > len(before.Failures) {
 		before.Failures, before.Causes = nil, j.causes
 		j.conclude(&before.Result, spec.namedGaps(), spec.Gaps)
 	}

@@ -118,6 +118,7 @@ func (b *batch) start(ctx context.Context) error {
 	b.detector.Restart()
 	for _, c := range b.cells {
 		c.run = steps.New(c.Case, shared)
+		c.run.LastRest = plan.WindowFor(c.afterLastRest)
 		// Before a difference counts, a subject that retries on a timer gets as long as it may stay busy.
 		if c.run.Calm, c.run.CalmPatience = c.comparison.Calm, subject.Budgets.Patience; len(c.differed) > 0 {
 			c.run.CalmPatience = max(subject.Budgets.Patience, subject.Budgets.Settle)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/fleetproof/fleetproof/framework/internal/contract"
-	"github.com/fleetproof/fleetproof/framework/internal/endstate"
 	"github.com/fleetproof/fleetproof/framework/internal/evidence"
 	"github.com/fleetproof/fleetproof/framework/internal/judge"
 	"github.com/fleetproof/fleetproof/framework/internal/plan"
@@ -36,42 +35,6 @@ type cell struct {
 	// mutantHit is true if the case's mutant did anything, and mutantFault says why it could not be applied.
 	mutantHit   bool
 	mutantFault error
-}
-
-// attempt is what earlier runs of a case pass on to the next.
-type attempt struct {
-	// earlier counts those runs.
-	earlier int
-	// lateWrite is the judge's, if one of them had any, and silences are the longest that they saw.
-	lateWrite time.Duration
-	silences  map[string]float64
-	// interrupted is the judge's, if one of them had any. alone is true if the cell has to run without others to settle that.
-	interrupted time.Duration
-	alone       bool
-	// controllers is true if one of them waited for a deletion that only a control plane would finish.
-	controllers bool
-	// differed holds the ends of those that left in doubt whether the cell ends as its calm runs do.
-	differed []endstate.End
-}
-
-// maxReruns bounds how often a subject that gets ever slower is given another chance.
-const maxReruns = 3
-
-// needsRerun reports whether the cell could not tell, or was judged on too short a rest, and another run would do better.
-func (c *cell) needsRerun() bool {
-	inDoubt := c.result.LateWrite > 0 || c.result.Interrupted > 0 || c.result.DifferedOnce
-	lacksControllers := c.result.NeedsControllers && !c.controllers && c.result.Outcome == reports.Error
-	return c.earlier < maxReruns && (inDoubt || lacksControllers || c.Plan.Timing.TooShort(c.Case, c.published))
-}
-
-func (c *cell) again() *cell {
-	return &cell{Case: c.Case, attempt: attempt{
-		earlier: c.earlier + 1, lateWrite: max(c.lateWrite, c.result.LateWrite), silences: c.published.Silences,
-		interrupted: max(c.interrupted, c.result.Interrupted),
-		// Another cell may have shown since that the subject is that slow, which leaves nothing to measure.
-		alone:       c.alone || c.result.Interrupted > c.Plan.Timing.Silence(c.Case),
-		controllers: c.controllers || c.result.NeedsControllers, differed: c.differed,
-	}}
 }
 
 // judgingTime bounds the judging of one cell.

@@ -40,6 +40,8 @@ type Run struct {
 	// Calm is set for a swept case that has to end as its calm runs do. It gets CalmPatience at rest to get there.
 	Calm         *endstate.Calm
 	CalmPatience time.Duration
+	// LastRest is the least time for which the cell waits after its last step.
+	LastRest time.Duration
 	// cursors holds the hub's and then each member's.
 	cursors []*clusterCursor
 	faults  []injectedFault

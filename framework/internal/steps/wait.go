@@ -67,7 +67,7 @@ func (r *Run) await(ctx context.Context, step matrix.Step, patience time.Duratio
 // may never rest, so there it gets as long as a silence would have to last.
 func (r *Run) linger(ctx context.Context) error {
 	if !r.IsMeasurement() {
-		return r.settle(ctx, r.hold())
+		return r.settle(ctx, max(r.hold(), r.LastRest))
 	}
 	if err := settle.Pause(ctx, max(r.hold(), settle.BlindSilence, r.Plan.Subject.ReactsWithin)); err != nil {
 		return err
