@@ -43,6 +43,9 @@ processes:
     command: ["${KUBEFLEET_KUBECTL_FLEET}", draincluster, --hub-cluster-context=hub]
 setup:
   - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: warm-up, name: warm-up}}
+# The agent doubles its backoff for as long as a cluster fails, and once more before the next stage.
+# The other cells of a batch can make a failure last a minute.
+settings: {retryPeriod: 5m}
 reactsWithin: 2500ms
 budgets: {start: 60s, patience: 2s, settle: 60s}
 parallel: 4
