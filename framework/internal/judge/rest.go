@@ -16,29 +16,7 @@ import (
 // record without the rests that are shorter than the subject is known to need, so that no invariant relies on them.
 func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 	j.record = cell
-	known := j.Silence
-	for _, process := range j.Processes {
-		var silence, interrupted time.Duration
-		// A command is waited for until it ends, however slow it is.
-		if !contract.IsCommand(j.Contract, process) {
-			silence, interrupted = j.longestSilence(process.Name, j.excused)
-		}
-		if interrupted > max(silence, j.ReactsWithin, j.Silence, j.interrupted) {
-			j.interrupted = interrupted
-		}
-		for _, role := range cell.Actors[process.Name] {
-			if j.Contract.Role(role).Name == "" {
-				continue
-			}
-			if j.result.Roles = append(j.result.Roles, role); silence > j.ReactsWithin {
-				if j.result.Silences == nil {
-					j.result.Silences = map[string]float64{}
-				}
-				j.result.Silences[role], known = max(j.result.Silences[role], record.Seconds(silence)), max(known, silence)
-			}
-		}
-	}
-	j.result.Roles = slices.Compact(slices.Sorted(slices.Values(j.result.Roles)))
+	known := j.measureSilences()
 	watched := func(length time.Duration) {
 		if seconds := record.Seconds(length); len(j.Processes) > 0 && length > 0 && (j.result.WatchedSeconds == 0 || seconds < j.result.WatchedSeconds) {
 			j.result.WatchedSeconds = seconds
@@ -64,6 +42,34 @@ func (j *judgement) measureRests(cell *record.Cell) *record.Cell {
 		}
 	}
 	return &earned
+}
+
+// measureSilences notes the roles that ran and how slow each was. It returns the longest silence that the subject is known to need.
+func (j *judgement) measureSilences() time.Duration {
+	known := j.Silence
+	for _, process := range j.Processes {
+		var silence, interrupted time.Duration
+		// A command is waited for until it ends, however slow it is.
+		if !contract.IsCommand(j.Contract, process) {
+			silence, interrupted = j.longestSilence(process.Name, j.excused)
+		}
+		if interrupted > max(silence, j.ReactsWithin, j.Silence, j.interrupted) {
+			j.interrupted = interrupted
+		}
+		for _, role := range j.record.Actors[process.Name] {
+			if j.Contract.Role(role).Name == "" {
+				continue
+			}
+			if j.result.Roles = append(j.result.Roles, role); silence > j.ReactsWithin {
+				if j.result.Silences == nil {
+					j.result.Silences = map[string]float64{}
+				}
+				j.result.Silences[role], known = max(j.result.Silences[role], record.Seconds(silence)), max(known, silence)
+			}
+		}
+	}
+	j.result.Roles = slices.Compact(slices.Sorted(slices.Values(j.result.Roles)))
+	return known
 }
 
 // longestSilence returns the longest that looked like rest and after which a process wrote, with nothing new to react to in between.

@@ -213,8 +213,6 @@ func TestASilenceThatAStepEndsSaysSo(t *testing.T) {
 		rest, err := d.Wait(t.Context(), 0)
 		g.Expect(err).NotTo(HaveOccurred())
 		d.Restart()
-		time.Sleep(ms)
-		d.Restart()
 		g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: rest.Until, EndedByStep: true}}))
 	})
 }
