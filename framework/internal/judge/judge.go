@@ -113,7 +113,7 @@ type judgement struct {
 	// unreached says that a precondition failed, if one did.
 	unreached        string
 	needsControllers bool
-	// interrupted is the longest such silence, if the subject is not known to be that slow.
+	// interrupted is the longest silence that another cell ended before a write, if the subject is not known to be that slow.
 	interrupted time.Duration
 }
 
