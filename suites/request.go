@@ -134,6 +134,10 @@ func (r Request) Workers(plan *framework.Plan) int {
 		return max(r.Parallel, 1)
 	}
 	if !slices.Contains(BundledSubjects(), cmp.Or(r.Subject, DefaultSubject)) {
+		// The sweep makes many batches of one.
+		if r.Faults {
+			return max(plan.Parallel(), 1)
+		}
 		return max(min(plan.Parallel(), len(plan.Batches())), 1)
 	}
 	filtered := r.Filter.Label != "" || len(r.Filter.Cells)+len(r.Filter.Scenarios) > 0

@@ -30,4 +30,6 @@ func TestWorkersFollowTheWork(t *testing.T) {
 	g.Expect(os.WriteFile(willing, []byte("{apiVersion: fleetproof/v1, kind: Subject, name: a, version: a, parallel: 3, processes: [{roles: [provisioner], command: [sh]}]}"), 0o600)).To(Succeed())
 	g.Expect(workers(suites.Request{Subject: willing}, "")).To(Equal(3))
 	g.Expect(workers(suites.Request{Subject: willing, Parallel: 1}, "")).To(Equal(1))
+	g.Expect(workers(suites.Request{Subject: willing}, "core && PROVISIONER-1")).To(Equal(1))
+	g.Expect(workers(suites.Request{Subject: willing, Faults: true}, "core && PROVISIONER-1")).To(Equal(3))
 }

@@ -215,12 +215,22 @@ func (p *Pool) next(current *contract.Contract, fromEnd bool) []*cell {
 				return cells
 			}
 		}
-		if p.closed {
+		if p.closed && !p.maySweepMore() {
 			break
 		}
 		p.changed.Wait()
 	}
 	return nil
+}
+
+// maySweepMore is true while a batch is running from which the sweep may derive enough to keep every worker busy.
+func (p *Pool) maySweepMore() bool {
+	for busy, workers := range p.busyWith {
+		if p.plan.Faults && busy != nil && workers > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // fail keeps the first error, unless that only repeats that the run was interrupted.
