@@ -2,24 +2,41 @@ package process
 
 import (
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/prometheus/procfs"
 )
 
-// family returns the program's process group and all their descendants. It needs Linux, and elsewhere returns none.
-func (p *Process) family() (family []procfs.ProcStat) {
+// strangerMemory is short, because a process of the family may get the id of one that has ended.
+const strangerMemory = time.Second
+
+// strangers remembers the processes that are not of a program's family, and so never will be.
+// Reading all of them at each sample would take more CPU than the rest of the harness does.
+type strangers struct {
+	mu    sync.Mutex
+	ids   map[int]bool
+	since time.Time
+}
+
+// family returns the program's process group and all their descendants. It skips the given strangers, and adds
+// those that it finds. It needs Linux, and elsewhere returns none.
+func (p *Process) family(strangers map[int]bool) (family []procfs.ProcStat) {
 	all, _ := procfs.AllProcs()
 	children := map[int][]procfs.ProcStat{}
 	for _, proc := range all {
+		if strangers[proc.PID] {
+			continue
+		}
 		if stat, err := proc.Stat(); err == nil && stat.PGRP == p.cmd.Process.Pid {
 			family = append(family, stat)
 		} else if err == nil {
-			children[stat.PPID] = append(children[stat.PPID], stat)
+			children[stat.PPID], strangers[stat.PID] = append(children[stat.PPID], stat), true
 		}
 	}
 	for i := 0; i < len(family); i++ {
+		delete(strangers, family[i].PID)
 		family = append(family, children[family[i].PID]...)
 	}
 	return family
@@ -29,7 +46,12 @@ func (p *Process) family() (family []procfs.ProcStat) {
 // second is most of it. It is zero where there is no Linux to ask.
 func (p *Process) CPU() (total time.Duration) {
 	const tick = 10 * time.Millisecond
-	for _, stat := range p.family() {
+	p.strangers.mu.Lock()
+	defer p.strangers.mu.Unlock()
+	if time.Since(p.strangers.since) > strangerMemory {
+		p.strangers.ids, p.strangers.since = map[int]bool{}, time.Now()
+	}
+	for _, stat := range p.family(p.strangers.ids) {
 		total += time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick
 		threads, _ := procfs.AllThreads(stat.PID)
 		for _, thread := range threads {

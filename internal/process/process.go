@@ -20,6 +20,7 @@ type Process struct {
 	leash       *Leash
 	done        chan struct{}
 	endsDaemons bool
+	strangers   strangers
 }
 
 // Command is a program with its arguments, working directory and whole environment. A nil Env is the harness's own.
@@ -115,7 +116,7 @@ func (p *Process) Stop(grace time.Duration) (outlasted bool) {
 	// Once the program has ended, its children no longer lead back to it.
 	var family []procfs.ProcStat
 	if p.endsDaemons {
-		family = p.family()
+		family = p.family(map[int]bool{})
 	}
 	if grace > 0 && p.cmd.Process.Signal(syscall.SIGTERM) == nil {
 		select {
