@@ -73,7 +73,8 @@ func (j *judgement) lateInTeardown() time.Duration {
 			}
 			// Before teardown nothing at all explains a write. During it, only one that does not follow promptly is in doubt.
 			if request.Started.Before(cell.TeardownBegan) || (!j.Probed && !j.isPrompt(request.Started, cell.Teardown, cell.TeardownBegan)) {
-				return j.late(fmt.Sprintf("%s tried to %s %s %s", request.Actor, request.Verb, request.Kind, request.Name), request.Started.Sub(cell.Taken)+cell.End.Rested)
+				// It counts from the cell's own end, since its next run may have no other cells to wait for.
+				return j.late(fmt.Sprintf("%s tried to %s %s %s", request.Actor, request.Verb, request.Kind, request.Name), request.Started.Sub(cell.End.At)+cell.End.Rested)
 			}
 		}
 	}

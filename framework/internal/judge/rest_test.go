@@ -122,18 +122,19 @@ func TestNoInvariantReliesOnARestThatWasTooShort(t *testing.T) {
 
 func TestALateWriteInTeardown(t *testing.T) {
 	for name, test := range map[string]struct {
-		sent   int
-		probed bool
-		want   time.Duration
+		ended, sent int
+		probed      bool
+		want        time.Duration
 	}{
-		"judged with the steps":      {1700, false, 0},
-		"before teardown has begun":  {1850, true, 310 * time.Millisecond},
-		"promptly after a deletion":  {1930, false, 0},
-		"after a silence":            {2100, false, 560 * time.Millisecond},
-		"again, after a longer rest": {2100, true, 0},
+		"judged with the steps":        {1800, 1700, false, 0},
+		"before teardown has begun":    {1800, 1850, true, 310 * time.Millisecond},
+		"promptly after a deletion":    {1800, 1930, false, 0},
+		"after a silence":              {1800, 2100, false, 560 * time.Millisecond},
+		"when other cells ended later": {1600, 2100, false, 760 * time.Millisecond},
+		"again, after a longer rest":   {1800, 2100, true, 0},
 	} {
 		e := slow(t, getsReady)
-		e.Silences, e.Probed, e.TeardownBegan = nil, test.probed, at(1900)
+		e.Silences, e.Probed, e.End.At, e.TeardownBegan = nil, test.probed, at(test.ended), at(1900)
 		e.Teardown = []record.Cluster{{Requests: []record.Request{
 			{Actor: record.Teardown, Verb: record.VerbDelete, Kind: "Thing", Status: 200, Started: at(1900), Finished: at(1910)},
 			{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Name: "a", Status: 404, Started: at(test.sent)},
