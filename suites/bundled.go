@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/internal/suggest"
 	"github.com/fleetproof/fleetproof/matrix"
 )
@@ -45,6 +46,28 @@ func readSubject(name string) (file subjectFile, err error) {
 		err = fmt.Errorf("%s (or give the path of a subject file)", suggest.Unknown("subject", name, BundledSubjects()))
 	}
 	return file, err
+}
+
+// parse checks the subject against contracts. If it plays a role of a bundled contract that it has not listed, the error says so.
+func (f subjectFile) parse(contracts []*framework.Contract) (*matrix.Subject, error) {
+	subject, err := matrix.ParseSubject(f.File, definitions(contracts)...)
+	if err == nil {
+		return subject, nil
+	}
+	outline := f.outline()
+	for _, process := range outline.Processes {
+		for _, role := range process.Roles {
+			if slices.ContainsFunc(contracts, func(c *framework.Contract) bool { return c.Role(role).Name != "" }) {
+				continue
+			}
+			for _, bundled := range bundledContracts {
+				if contract, _ := matrix.BundledOutline(bundled.name); !bundled.byRole && contract != nil && contract.Owes(role) {
+					err = errors.Join(err, outline.At("processes").Errorf("role %s belongs to contract %s, which has to be listed under contracts", role, bundled.name))
+				}
+			}
+		}
+	}
+	return subject, err
 }
 
 // outline returns as much of the subject as can be read without contracts. Checking it against them reports any fault.

@@ -33,6 +33,11 @@ type bundledContract struct {
 	byRole bool
 }
 
+// existsFor reports whether a subject that lists these contracts has this one.
+func (b bundledContract) existsFor(listed []string) bool {
+	return b.byRole || slices.Contains(listed, b.name)
+}
+
 var bundledContracts = []bundledContract{
 	{"claim", claim.Contract, true}, {"namespace", namespace.Contract, true}, {"work", work.Contract, true},
 	{"annotation", annotation.Contract, true}, {"fulfilment", fulfilment.Contract, true},
@@ -67,7 +72,7 @@ func (r Request) contracts(bundled []bundledContract, named []string, needed fun
 	bundled = slices.DeleteFunc(slices.Clone(bundled), func(b bundledContract) bool {
 		return slices.ContainsFunc(own, func(contract *framework.Contract) bool { return contract.Name == b.name })
 	})
-	unnamed := func(b bundledContract) bool { return !b.byRole && !slices.Contains(named, b.name) }
+	unnamed := func(b bundledContract) bool { return !b.existsFor(named) }
 	for _, b := range bundled {
 		if unnamed(b) && slices.Contains(r.Filter.Contracts, b.name) {
 			return nil, fmt.Errorf("contract %s applies only to a subject that lists it under contracts, as the bundled subject hardened does", b.name)

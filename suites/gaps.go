@@ -31,6 +31,8 @@ func (r Request) CheckGapsFile(path string) error {
 		return subjectErr
 	case r.Repeat > 1 || r.Faults:
 		return errors.New("--write-gaps goes with neither --repeat nor --faults: a gap names cells, which fail every time")
+	case slices.ContainsFunc(r.Filter.Cells, func(id string) bool { return strings.Contains(id, "+") }):
+		return errors.New("--write-gaps does not go with a --cell that has a fault or a mutant after a +: a gap cannot name one; write the fault into a scenario first")
 	case !errors.Is(targetErr, fs.ErrNotExist) && !os.SameFile(subject, target):
 		return fmt.Errorf("%s exists, and is left as it is; name a new file, or the subject file itself", path)
 	case !os.SameFile(folder, home):

@@ -26,3 +26,14 @@ func TestWrittenGapsNeverEndInsideANumber(t *testing.T) {
 	}
 	g.Expect(pattern.FindString("found 13")).To(BeEmpty())
 }
+
+func TestGapsAreNotWrittenForADerivedCell(t *testing.T) {
+	const subject = "../examples/script-provisioner/subject.yaml"
+	check := func(cell string) error {
+		return Request{Subject: subject, Filter: reports.Filter{Cells: []string{cell}}}.CheckGapsFile(subject)
+	}
+	g := NewWithT(t)
+	g.Expect(check("claim/fulfil")).To(Succeed())
+	g.Expect(check("claim/fulfil+lose-1-provisioner")).To(MatchError(ContainSubstring("a gap cannot name one")))
+	g.Expect(check("claim/fulfil+mutant-A-1.bug")).To(MatchError(ContainSubstring("a gap cannot name one")))
+}

@@ -30,6 +30,11 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		// Any fault is reported below.
 		file, _ := matrix.ReadFile(path)
 		named = append(named, subjectFile{File: file}.outline().Contracts...)
+		if kind, _ := file.Kind(); kind == matrix.KindScenario {
+			for _, bundled := range bundledContracts {
+				named = append(named, bundled.name)
+			}
+		}
 	}
 	// Only a file can refer to a bundled scenario, and those take long to read.
 	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, func(*matrix.Contract) bool { return len(folders) < len(paths) })
@@ -37,7 +42,8 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		return nil, err
 	}
 	var faults []error
-	for _, contract := range contracts[len(contracts)-len(folders):] {
+	own := contracts[len(contracts)-len(folders):]
+	for _, contract := range own {
 		faults, warnings = append(faults, lintCells(contract.Scenarios, contracts), lintMoves(contract)), append(warnings, framework.Warnings(contract)...)
 	}
 	var subjects []matrix.File
@@ -62,13 +68,24 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		faults = append(faults, err)
 	}
 	for _, file := range subjects {
-		subject, err := matrix.ParseSubject(file, definitions(contracts)...)
-		if err == nil {
-			warnings, err = append(warnings, subject.Warnings...), framework.LintSubject(subject, contracts)
-		}
-		faults = append(faults, err)
+		found, err := lintSubject(subjectFile{File: file}, contracts[:len(contracts)-len(folders)], own)
+		warnings, faults = append(warnings, found...), append(faults, err)
 	}
 	return warnings, errors.Join(faults...)
+}
+
+// lintSubject leaves out the bundled contracts that a run of this subject would not have, though another file needs them.
+func lintSubject(file subjectFile, bundled, own []*framework.Contract) (warnings []string, err error) {
+	listed := file.outline().Contracts
+	contracts := slices.DeleteFunc(slices.Clone(bundled), func(contract *framework.Contract) bool {
+		return slices.ContainsFunc(bundledContracts, func(b bundledContract) bool { return b.name == contract.Name && !b.existsFor(listed) })
+	})
+	contracts = append(contracts, own...)
+	subject, err := file.parse(contracts)
+	if err != nil {
+		return nil, err
+	}
+	return subject.Warnings, framework.LintSubject(subject, contracts)
 }
 
 // lintMoves puts each of exploration's moves in a scenario, after those that name the faults which it may lift.

@@ -128,3 +128,20 @@ func TestLintFindsAMistakeInAScenario(t *testing.T) {
 		{"value: 1}", "value: 1}, where: object.valeu > 0", `unknown field of a sample "valeu"`},
 	})
 }
+
+func TestLintKnowsTheContractsThatASubjectHasToList(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	write := func(name, text string) string {
+		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
+		return filepath.Join(dir, name)
+	}
+	const subject = "{apiVersion: fleetproof/v1, kind: Subject, name: a, version: a, %s processes: [{roles: [placement-controller], command: [sh]}]}"
+	scenario := write("scenario.yaml", "{apiVersion: fleetproof/v1, kind: Scenario, id: placement/mine, title: Mine, clauses: [PLACEMENT-3], steps: [{never: {kind: Work}}]}")
+	listing, forgetful := write("listing.yaml", fmt.Sprintf(subject, "contracts: [placement],")), write("forgetful.yaml", fmt.Sprintf(subject, ""))
+	saysSo := MatchError(ContainSubstring("forgetful.yaml:1: role placement-controller belongs to contract placement, which has to be listed under contracts"))
+
+	g.Expect(suites.Lint([]string{scenario})).To(Succeed())
+	g.Expect(suites.Lint([]string{scenario, listing})).To(Succeed())
+	g.Expect(suites.Lint([]string{scenario, listing, forgetful})).To(saysSo)
+	g.Expect(suites.Request{Subject: forgetful}.Plan()).Error().To(saysSo)
+}

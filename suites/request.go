@@ -108,7 +108,7 @@ func (r Request) options(file subjectFile, needs func(*matrix.Subject, *matrix.C
 		options.Backend = warm
 	}
 	options.Subject = framework.Subject{Dir: file.dir, CRDFolder: r.CRDs}
-	options.Subject.Subject, err = matrix.ParseSubject(file.File, definitions(options.Contracts)...)
+	options.Subject.Subject, err = file.parse(options.Contracts)
 	return options, err
 }
 

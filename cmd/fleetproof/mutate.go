@@ -26,7 +26,7 @@ func mutateCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	bindSubject(command, &request)
-	command.Flags().StringVar(&options.Only, "only", "", "only the mutants whose CLAUSE.name starts with this `text`")
+	command.Flags().StringVar(&options.Only, "only", "", "only the mutants of this clause, or the one with this CLAUSE.name as its `id`")
 	command.Flags().IntVar(&request.Parallel, "parallel", 0, "use `N` workers, each with its own clusters and copy of the subject (default 1)")
 	flags := command.Flags()
 	flags.BoolVar(&derive, "derive", false, "derive the mutants from the subject's writes, in place of the contract's")

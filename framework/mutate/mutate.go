@@ -40,7 +40,7 @@ type Result struct {
 type Options struct {
 	// Run names the subject, the contracts and the backend.
 	Run framework.Options
-	// Only keeps the mutants whose CLAUSE.name starts with this.
+	// Only, if set, keeps the mutants of this clause, or the one with this CLAUSE.name.
 	Only    string
 	Workers int
 }
@@ -81,6 +81,10 @@ type listed struct {
 
 func suffix(mutant matrix.Mutant) string { return "+" + plan.MutantPrefix + mutant.ID() }
 
+func (o Options) keeps(mutant matrix.Mutant) bool {
+	return o.Only == "" || o.Only == mutant.Clause || o.Only == mutant.ID()
+}
+
 func choose(options Options) (mutants []listed, uncovered []string, err error) {
 	whole, err := framework.NewPlan(options.Run)
 	if err != nil {
@@ -97,7 +101,7 @@ func choose(options Options) (mutants []listed, uncovered []string, err error) {
 				uncovered = append(uncovered, clause.ID)
 			}
 			for _, mutant := range own {
-				if strings.HasPrefix(mutant.ID(), options.Only) {
+				if options.keeps(mutant) {
 					mutants = append(mutants, listed{mutant, entry.Name})
 				}
 			}

@@ -71,3 +71,10 @@ func TestADerivedMutantCountsOnlyIfItTookEffect(t *testing.T) {
 		g.Expect(results).To(HaveEach(HaveField("Outcome", want)))
 	}
 }
+
+func TestOnlyNamesAWholeClauseOrMutant(t *testing.T) {
+	mutant := matrix.Mutant{Name: "bug", Clause: "A-10"}
+	for only, want := range map[string]bool{"": true, "A-10": true, "A-10.bug": true, "A-1": false, "A-10.b": false} {
+		NewWithT(t).Expect(Options{Only: only}.keeps(mutant)).To(Equal(want), only)
+	}
+}
