@@ -185,11 +185,12 @@ axes:
     object: {via: object, scope: cluster}
     namespace: {via: namespace, scope: cluster}
     namespaced-placement: {via: object, scope: namespace}
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], labels: {a: {env: prod}}}}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(target.scope), clusters: [a, b]}}}
-  - create: {fixture: override, with: {via: $(target.via), scope: $(target.scope)}, as: override}
+  - {name: change, create: {fixture: override, with: {via: $(target.via), scope: $(target.scope)}, as: override}}
   - given: {fixture: tiers, with: {want: {a: gold, b: gold}}}
   - converge: {}
   - given: {fixture: reoverride, with: {rules: [{to: {env: prod}, tier: silver}]}}

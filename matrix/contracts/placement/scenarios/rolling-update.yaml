@@ -11,11 +11,12 @@ axes:
   budget: {default: null, two: {maxUnavailable: 2}, everything: {maxUnavailable: 100%, maxSurge: 0}}
   wrap: [plain, envelope]
 only: "wrap == 'plain' ? scope == 'cluster' || budget == null : policy == {}"
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(policy), budget: $(budget), wrap: $(wrap)}}}
-  - given: {fixture: edit, with: {wrap: $(wrap)}}
+  - {name: change, given: {fixture: edit, with: {wrap: $(wrap)}}}
   - given: {fixture: serves}
   - converge: {}
 ---
@@ -52,11 +53,12 @@ axes:
   budget: {default: {spec: null, reached: 1}, 34-percent: {spec: {maxUnavailable: 34%}, reached: 2}}
   wrap: [plain, envelope]
 only: "wrap == 'plain' ? scope == 'cluster' || budget.reached == 1 : scope == 'namespace' && budget.reached == 2"
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), budget: $(budget.spec), wrap: $(wrap)}}}
-  - given: {fixture: edit, with: {wrap: $(wrap), answer: $(answer)}}
+  - {name: change, given: {fixture: edit, with: {wrap: $(wrap), answer: $(answer)}}}
   - given: {fixture: serves, with: {count: $(budget.reached)}}
   - given: {fixture: reports, with: {condition: RolloutStarted, status: "False", count: $(3 - budget.reached)}}
   - settle: {}
@@ -105,11 +107,12 @@ title: A member that is already unready has spent its share of the budget
 clauses: [PLACEMENT-21, PLACEMENT-26]
 labels: [rolling-update]
 axes: {scope: [cluster, namespace], trouble: [Fail, TurnUnavailable]}
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), budget: {maxUnavailable: 1}}}}
-  - tell: {role: fleet, do: $(trouble), with: {cluster: $(cell)-b}}
+  - {name: change, tell: {role: fleet, do: $(trouble), with: {cluster: $(cell)-b}}}
   - settle: {}
   - given: {fixture: edit}
   - settle: {}
@@ -165,12 +168,38 @@ axes:
     all: {from: {terms: [{labels: {env: old}}]}, to: {terms: [{labels: {env: new}}]}}
   budget: {surge-only: {maxUnavailable: 0, maxSurge: 1}, no-surge: {maxUnavailable: 1, maxSurge: 0}}
 only: "scope == 'cluster' || has(policy.to.count)"
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b, c, d], labels: {a: {env: old}, b: {env: old}, c: {env: new}, d: {env: new}}}}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(policy.from), budget: $(budget), clusters: [a, b]}}}
-  - given: {fixture: repolicy, with: {policy: $(policy.to)}}
+  # The new members answer only once the subject is at rest. Otherwise luck decides whether it ever sees an unanswered Work.
+  - {copies: 2, tell: {role: fleet, do: Stall, with: &new {cluster: "$(cell)-$(['c', 'd'][copy - 1])"}}}
+  - {name: change, given: {fixture: repolicy, with: {policy: $(policy.to)}}}
+  - settle: {}
+  - {copies: 2, tell: {role: fleet, do: Recover, with: *new}}
   - {name: move-ends, given: {fixture: picks, with: {clusters: [c, d], after: $(settings.recheckPeriod)}}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: placement/swap
+title: A placement swaps one cluster for another within both budgets
+clauses: [PLACEMENT-26, PLACEMENT-21, PLACEMENT-22]
+labels: [rolling-update]
+axes:
+  scope: [cluster, namespace]
+  policy:
+    two: {from: {count: 2, terms: [{labels: {old: "yes"}}]}, to: {count: 2, terms: [{labels: {new: "yes"}}]}}
+    fixed: {from: {names: [a, b]}, to: {names: [b, c]}}
+  budget: {surge-only: {maxUnavailable: 0, maxSurge: 1}, no-surge: {maxUnavailable: 1, maxSurge: 0}}
+only: "has(policy.to.count) == (scope == 'cluster')"
+sweepFrom: change
+fakes: {hub: {}, fleet: {}}
+steps:
+  - given: {fixture: fleet, with: {labels: {a: {old: "yes"}, b: {old: "yes", new: "yes"}, c: {new: "yes"}}}}
+  - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(policy.from), budget: $(budget), clusters: [a, b]}}}
+  - {name: change, given: {fixture: repolicy, with: {policy: $(policy.to)}}}
+  - {name: swap-ends, given: {fixture: picks, with: {clusters: [b, c], after: $(settings.recheckPeriod)}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
@@ -180,13 +209,14 @@ clauses: [PLACEMENT-22, PLACEMENT-21, PLACEMENT-26]
 labels: [rolling-update]
 cellLabels: {"scope=namespace": [core]}
 axes: {scope: [cluster, namespace]}
+sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b, c, d]}}
   - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: {maxUnavailable: 0, maxSurge: 1}, clusters: [a, b]}}}
   - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-c}}
   - tell: {role: fleet, do: Stall, with: {cluster: $(cell)-d}}
-  - given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 60}}
+  - {name: change, given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 60}}}
   - {clause: PLACEMENT-26, eventually: {kind: Work, count: 3, orMore: true}}
   - settle: {}
   # This makes the controller look again, now that it knows that a Work is unanswered.
