@@ -31,7 +31,14 @@ title: A Job without completions ends with its first Pods
 clauses: [JOB-2]
 fakes: {kubelet: {}}
 steps:
-  - create: {fixture: job, with: {image: "task:succeeds", parallelism: 2, completions: null}, as: job}
+  - create: {fixture: job, with: {completions: null}, as: job}
+  - {eventually: {kind: Pod, count: 1, as: pod}, clause: JOB-1}
+  - patch: {of: job, merge: {spec: {parallelism: 2}}}
+  # A Pod that succeeded before the other had been made would rightly be the only one.
+  - {eventually: {kind: Pod, count: 2, after: 2s}, clause: JOB-1}
+  - tell: {role: kubelet, do: succeed, with: {pod: $(saved.pod.metadata.name)}}
+  - eventually: {of: job, count: 1, match: {status: {succeeded: 1, active: 1}}, after: 2s}
+  - tell: {role: kubelet, do: succeed, with: {pod: "task:runs"}}
   - eventually: {of: job, count: 1, match: {status: {succeeded: 2, conditions: [{type: Complete, status: "True"}]}}, after: 2s}
   - holds: {kind: Pod, count: 2}
 ---
