@@ -21,6 +21,8 @@ const (
 	maxWrites     = 5_000
 	maxRequests   = 100_000
 	stepAllowance = 20
+	// writesPerCreation is on top of that. A rollout may update its record of every cluster in each of its rounds.
+	writesPerCreation = 200
 	// maxNewClusters bounds those that fakes bring up in one cell.
 	maxNewClusters = 10
 )
@@ -29,8 +31,8 @@ const (
 type limits struct {
 	first *plan.Case
 	bed   *testbed.Bed
-	// cells and steps are those of the whole batch.
-	cells, steps int
+	// cells and steps are those of the whole batch, and creations counts the steps that create an object.
+	cells, steps, creations int
 
 	mu                        sync.Mutex
 	objects, writes, requests map[string]int
@@ -49,7 +51,11 @@ func newLimits(bed *testbed.Bed, cases []*plan.Case) *limits {
 		objects: map[string]int{}, writes: map[string]int{}, requests: map[string]int{}, clusters: map[string]bool{},
 	}
 	for _, c := range cases {
-		l.steps += len(c.Script.Steps)
+		for _, step := range c.Script.Steps {
+			if l.steps++; step.Create != nil {
+				l.creations++
+			}
+		}
 	}
 	return l
 }
@@ -60,8 +66,8 @@ func (l *limits) admit(request record.Request) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	creates := request.Verb == record.VerbCreate && request.Subresource == ""
-	if l.count(l.requests, request.Actor, maxRequests, "requests"); request.Writes() {
-		l.count(l.writes, request.Actor, maxWrites, "writes")
+	if l.count(l.requests, request.Actor, l.limit(maxRequests), "requests"); request.Writes() {
+		l.count(l.writes, request.Actor, l.limit(maxWrites)+writesPerCreation*l.creations, "writes")
 	}
 	if name := cmp.Or(request.Name, strconv.Itoa(len(l.clusters))); builds && !l.clusters[name] && l.exceeded == nil {
 		if len(l.clusters) < l.allowed || l.takeCluster() {
@@ -81,12 +87,13 @@ func (l *limits) wrote(request record.Request) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if request.Status == http.StatusCreated && !request.DryRun && (request.Kind != "" || request.Unlisted() != "") {
-		l.count(l.objects, request.Actor, maxObjects, "new objects")
+		l.count(l.objects, request.Actor, l.limit(maxObjects), "new objects")
 	}
 }
 
-func (l *limits) count(counts map[string]int, actor string, perCell int, what string) {
-	limit := perCell*l.cells + stepAllowance*l.steps
+func (l *limits) limit(perCell int) int { return perCell*l.cells + stepAllowance*l.steps }
+
+func (l *limits) count(counts map[string]int, actor string, limit int, what string) {
 	if counts[actor]++; counts[actor] > limit && l.exceeded == nil {
 		l.exceeded = fmt.Errorf("%s ran away: it passed the limit of %d %s, and was stopped", actor, limit, what)
 	}
