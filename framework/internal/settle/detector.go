@@ -24,7 +24,7 @@ const (
 
 // Options are the times of one batch, and what is known of its subject.
 type Options struct {
-	// Budget is how long the actors may stay busy.
+	// Budget is how long the actors may stay busy. New stretches it for the number of cells.
 	Budget time.Duration
 	// Patience and ReactsWithin are the subject's.
 	Patience, ReactsWithin time.Duration
@@ -85,6 +85,7 @@ type Status struct {
 
 // New returns a detector. Call Restart before the first wait.
 func New(source Source, options Options) *Detector {
+	options.Budget = ForCells(options.Budget, options.Cells)
 	return &Detector{Options: options, source: source}
 }
 

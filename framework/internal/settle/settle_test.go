@@ -163,6 +163,19 @@ func TestProgressStartsTheBudgetAgain(t *testing.T) {
 	})
 }
 
+func TestEachFurtherCellAddsToTheBudget(t *testing.T) {
+	for busyFor, want := range map[time.Duration]OmegaMatcher{
+		45 * time.Second: Succeed(),
+		time.Minute:      MatchError(ContainSubstring("did not settle within 50s")),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			_, s := start(func(_ time.Duration, s *source) { s.progress.At = s.until(busyFor) }, 0)
+			_, err := New(s, Options{Budget: 30 * time.Second, Cells: 21}).Wait(t.Context(), 0)
+			NewWithT(t).Expect(err).To(want)
+		})
+	}
+}
+
 func TestAWaitObeysItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)

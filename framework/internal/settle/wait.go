@@ -18,6 +18,11 @@ func Pause(ctx context.Context, duration time.Duration) error {
 	}
 }
 
+// ForCells stretches a budget that is meant for one cell. Each further cell that runs at the same time has its own objects to keep the actors busy.
+func ForCells(budget time.Duration, cells int) time.Duration {
+	return budget + time.Duration(cells-1)*time.Second
+}
+
 // Until calls done with the status until that returns true. changed, which may be nil, returns a channel that wakes it early.
 // It fails when the actors are still not at rest after the budget and the given extra time.
 func (d *Detector) Until(ctx context.Context, changed func() <-chan struct{}, extra time.Duration, done func(Status) (bool, error)) error {

@@ -85,8 +85,7 @@ func (c Cleaner) madeSomethingLasting(ctx context.Context) bool {
 }
 
 func (c Cleaner) empty(ctx context.Context) error {
-	// Each further cell of the batch has its own objects to release.
-	budget := c.Plan.Subject.Budgets.Cleanup + c.Plan.Subject.ReactsWithin + time.Duration(c.Detector.Cells-1)*time.Second
+	budget := settle.ForCells(c.Plan.Subject.Budgets.Cleanup, c.Detector.Cells) + c.Plan.Subject.ReactsWithin
 	for deadline, least := time.Now().Add(budget), math.MaxInt; ; {
 		if err := c.Bed.Drain(ctx); err != nil {
 			return err
