@@ -107,7 +107,9 @@ func TestASubjectThatRunsAwayIsStopped(t *testing.T) {
     for n in range(2 if name.startswith(("locked", "copy")) else 0):
         call("POST", "", {"metadata": {"generateName": "copy-"}}).read()
 `
-	u.Expect(u.python(2, program, createLocked, leftAlone)).To(ContainSubstring("keeper ran away: it passed the limit of 1040 new objects"))
+	// However slow the machine, the limit has to come before the end of a budget.
+	output := u.pythonCells(2, program, "budgets: {settle: 10m, cleanup: 10m}", map[string][]string{"one": {createLocked, leftAlone}})
+	u.Expect(output).To(ContainSubstring("keeper ran away: it passed the limit of 1040 new objects"))
 }
 
 func TestAChildInASessionOfItsOwnEndsWithTheRun(t *testing.T) {
