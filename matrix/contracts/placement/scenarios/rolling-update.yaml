@@ -237,18 +237,21 @@ clauses: [PLACEMENT-45]
 axes: {scope: [cluster, namespace]}
 fakes: {hub: {}, fleet: {}}
 steps:
-  - given: {fixture: fleet, with: {members: [a, b, c, d]}}
-  - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a, b]}, budget: {maxUnavailable: 1, maxSurge: 0}, clusters: [a, b]}}}
-  # The old Works go only once the subject is at rest. Otherwise a pass that was already queued may make up for a missed event.
-  - {clause: PLACEMENT-7, eventually: {kind: Work, namespace: fleet-member-$(cell)-a, count: 1, as: onA}}
-  - {clause: PLACEMENT-7, eventually: {kind: Work, namespace: fleet-member-$(cell)-b, count: 1, as: onB}}
-  - patch: {of: onA, merge: &held {metadata: {finalizers: [example.com/clean-up]}}}
-  - patch: {of: onB, merge: *held}
-  - given: {fixture: repolicy, with: {policy: {names: [c, d]}, period: 3600}}
+  - given: {fixture: fleet, with: {members: [a, b]}}
+  - {clause: PLACEMENT-7, given: {fixture: placed, with: {scope: $(scope), policy: {names: [a]}, budget: {maxUnavailable: 1, maxSurge: 0}, clusters: [a]}}}
+  # The old Work and binding go only once the subject is at rest. Otherwise a pass that was already queued may make up for a missed event.
+  - {clause: PLACEMENT-7, eventually: {kind: Work, count: 1, as: work}}
+  - patch: {of: work, merge: {metadata: {finalizers: [example.com/clean-up]}}}
+  - if: &bindings $(settings.makesBindings)
+    clause: PLACEMENT-7
+    eventually: {kind: "$(scope == 'cluster' ? 'Cluster' : '')ResourceBinding", count: 1, as: binding}
+  - if: *bindings
+    patch: {of: binding, merge: {metadata: {finalizers: "$(saved.binding.metadata.?finalizers.orValue([]) + ['example.com/clean-up'])"}}}
+  - given: {fixture: repolicy, with: {policy: {names: [b]}, period: 3600}}
   - settle: {}
-  - patch: {of: onA, merge: &released {metadata: {finalizers: null}}}
-  - patch: {of: onB, merge: *released}
-  - {name: move-goes-on, given: {fixture: picks, with: {clusters: [c, d]}}}
+  - patch: {of: work, merge: &released {metadata: {finalizers: null}}}
+  - {if: *bindings, patch: {of: binding, merge: *released}}
+  - {name: move-goes-on, given: {fixture: picks, with: {clusters: [b]}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
