@@ -187,6 +187,7 @@ func TestBadSubjects(t *testing.T) {
 		{strings.Replace(subjectHead, "kind: Subject", "kind: subject", 1), `s.yaml:2: kind must be Subject here, not "subject"`},
 		{subjectHead + "    previous: {crds: old}", `s.yaml:8: previous needs`},
 		{subjectHead + "parallel: -1", "s.yaml:8: parallel"},
+		{subjectHead + "cellsAtOnce: -1", "s.yaml:8: cellsAtOnce"},
 		{subjectHead + "reactsWithin: 5", `s.yaml:8: reactsWithin must be a duration such as 30s, not "5"`},
 		{subjectHead + "settings: {claimsPerFleet: 0}", "s.yaml:8: setting claimsPerFleet cannot be 0"},
 		{subjectHead + "settings: {heartbeatTimeout: soon}", `s.yaml:8: setting heartbeatTimeout cannot be "soon"`},

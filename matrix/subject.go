@@ -31,6 +31,8 @@ type Subject struct {
 	Budgets      Budgets       `yaml:"budgets"`
 	// Parallel is how many copies of the subject may run at once on envtest, each with its own clusters.
 	Parallel int `yaml:"parallel"`
+	// CellsAtOnce lowers how many cells of a concurrent contract share one copy of the subject.
+	CellsAtOnce int `yaml:"cellsAtOnce"`
 	// StripFinalizers lets teardown remove the subject's finalizers instead of waiting for it to.
 	StripFinalizers bool  `yaml:"stripFinalizers"`
 	KnownGaps       []Gap `yaml:"knownGaps"`
@@ -117,6 +119,9 @@ func (s *Subject) checkContracts(contracts []*Contract) error {
 	faults := []error{s.Needs.check(s.At("needs")), s.Setup.check(s.At("setup"))}
 	if s.Parallel < 0 {
 		faults = append(faults, s.At("parallel").Errorf("parallel cannot be negative"))
+	}
+	if s.CellsAtOnce < 0 {
+		faults = append(faults, s.At("cellsAtOnce").Errorf("cellsAtOnce cannot be negative"))
 	}
 	for _, name := range s.Contracts {
 		faults = append(faults, s.At("contracts").Known("contract", name, namesOf(contracts, func(c *Contract) string { return c.Name })))

@@ -33,3 +33,17 @@ func TestWorkersFollowTheWork(t *testing.T) {
 	g.Expect(workers(suites.Request{Subject: willing}, "core && PROVISIONER-1")).To(Equal(1))
 	g.Expect(workers(suites.Request{Subject: willing, Faults: true}, "core && PROVISIONER-1")).To(Equal(3))
 }
+
+func TestASubjectCanAskForFewerCellsAtOnce(t *testing.T) {
+	for setting, want := range map[string]int{"": 64, "cellsAtOnce: 1": 1, "cellsAtOnce: 20": 20, "cellsAtOnce: 500": 64} {
+		g, file := NewWithT(t), filepath.Join(t.TempDir(), "subject.yaml")
+		g.Expect(os.WriteFile(file, []byte("{apiVersion: fleetproof/v1, kind: Subject, name: a, version: a, contracts: [placement], processes: [{roles: [placement-controller], command: [sh]}], "+setting+"}"), 0o600)).To(Succeed())
+		plan, err := suites.Request{Subject: file}.Plan()
+		g.Expect(err).NotTo(HaveOccurred())
+		largest := 0
+		for _, cases := range plan.Batches() {
+			largest = max(largest, len(cases))
+		}
+		g.Expect(largest).To(Equal(want), setting)
+	}
+}

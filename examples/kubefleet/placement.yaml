@@ -46,6 +46,8 @@ settings: {makesBindings: true}
 reactsWithin: 2500ms
 budgets: {start: 60s, patience: 2s, settle: 60s}
 parallel: 4
+# Each pass of its scheduler makes the API server read the bindings of every cell.
+cellsAtOnce: 20
 stripFinalizers: true
 knownGaps:
   - id: surge-past-unanswered
@@ -143,6 +145,6 @@ knownGaps:
     cells: [placement/budget-raised, placement/prompt-move]
     fails:
       raised-budget-is-used: found 1
-      move-goes-on: found [01]
+      move-goes-on: found 0
     reason: The rollout misses events, and goes on only after unavailablePeriodSeconds.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#waits-for-its-timer

@@ -34,7 +34,7 @@ func (p *Plan) schedule() error {
 			p.Cases = append(p.Cases, &again)
 		}
 	}
-	p.Listed, p.Batches = p.Cases, batch(p.Cases)
+	p.Listed, p.Batches = p.Cases, batch(p.Cases, min(cmp.Or(p.Subject.CellsAtOnce, largestBatch), largestBatch))
 	if err := p.keepShard(); err != nil {
 		return err
 	}
@@ -50,12 +50,12 @@ func (p *Plan) schedule() error {
 	return nil
 }
 
-func batch(cases []*Case) (batches [][]*Case) {
+func batch(cases []*Case, size int) (batches [][]*Case) {
 	open := map[string]int{}
 	for _, c := range cases {
 		key := c.batchKey()
 		i, exists := open[key]
-		if !exists || key == "" || len(batches[i]) == largestBatch ||
+		if !exists || key == "" || len(batches[i]) == size ||
 			slices.ContainsFunc(batches[i], func(other *Case) bool { return other.Cell.Token() == c.Cell.Token() }) {
 			i, batches = len(batches), append(batches, nil)
 		}
