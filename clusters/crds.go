@@ -18,9 +18,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"k8s.io/client-go/util/retry"
 )
 
@@ -91,10 +95,11 @@ func installCRD(ctx context.Context, client *apiextensionsclient.ApiextensionsV1
 	switch {
 	case apierrors.IsNotFound(err):
 		// An interrupt must not leave it unknown whether the definition was made.
-		if _, err := api.Create(context.WithoutCancel(ctx), crd, metav1.CreateOptions{}); err != nil {
+		made, err := api.Create(context.WithoutCancel(ctx), crd, metav1.CreateOptions{})
+		if err != nil {
 			return false, err
 		}
-		return true, establish(ctx, api, crd.Name)
+		return true, establish(ctx, api, made)
 	case err != nil:
 		return false, err
 	case !replaceable:
@@ -150,11 +155,18 @@ func (c *Cluster) removeCRDs() error {
 
 // establish waits for a new CRD to be served, and then backdates that:
 // for its first five seconds the API server delays each create by two.
-func establish(ctx context.Context, api apiextensionsclient.CustomResourceDefinitionInterface, name string) error {
-	return wait.PollUntilContextTimeout(ctx, crdPollInterval, crdTimeout, true, func(ctx context.Context) (bool, error) {
-		crd, err := api.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return false, err
+func establish(ctx context.Context, api apiextensionsclient.CustomResourceDefinitionInterface, made *apiextensionsv1.CustomResourceDefinition) error {
+	ctx, cancel := context.WithTimeout(ctx, crdTimeout)
+	defer cancel()
+	// Definitions are large, so polling them would take the CPU that establishing them needs.
+	changes := &cache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", made.Name).String()
+		return api.Watch(ctx, options)
+	}}
+	_, err := watchtools.Until(ctx, made.ResourceVersion, changes, func(event watch.Event) (bool, error) {
+		crd, isCRD := event.Object.(*apiextensionsv1.CustomResourceDefinition)
+		if !isCRD {
+			return false, apierrors.FromObject(event.Object)
 		}
 		if names := apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted); names != nil && names.Status == apiextensionsv1.ConditionFalse {
 			return false, fmt.Errorf("its names were refused: %s", names.Message)
@@ -163,12 +175,13 @@ func establish(ctx context.Context, api apiextensionsclient.CustomResourceDefini
 			return false, nil
 		}
 		apihelpers.FindCRDCondition(crd, apiextensionsv1.Established).LastTransitionTime = metav1.NewTime(time.Now().Add(-time.Minute))
-		_, err = api.UpdateStatus(ctx, crd, metav1.UpdateOptions{})
+		_, err := api.UpdateStatus(ctx, crd, metav1.UpdateOptions{})
 		if apierrors.IsConflict(err) {
 			return false, nil
 		}
 		return err == nil, err
 	})
+	return err
 }
 
 // replaceCRD adds a printer column named after the digest. The API server swaps a CRD's
