@@ -68,8 +68,11 @@ labels: [real-clusters]
 needs: {newClusters: true}
 fakes: {provisioner: {factory: true}}
 steps:
+  # An issuer that withdraws too soon could otherwise beat each claim's completion, and have clusters built without end.
+  - {fault: {name: withdrawal, role: issuer, do: Pause, kind: ClusterClaim, verb: delete}, optional: true}
   - given: {fixture: claimed}
   - given: {fixture: completed}
+  - lift: withdrawal
   - delete: {of: policy}
   - name: no-orphan
     eventually: {kind: ClusterClaim, count: 0}
