@@ -18,7 +18,8 @@ func provisionerMutants() []mutant {
 		{clause: "PROVISIONER-1", name: "drops-an-annotation", cell: "claim/completion-stands", misbehave: also(claims, onceNoted(`{"metadata": {"annotations": {"`+note+`": null}}}`))},
 		{
 			clause: "PROVISIONER-1", name: "slow-to-drop-an-annotation", cell: "claim/completion-stands",
-			misbehave: both(also(claims, after(slowness, func(e event) bool { return e.patch(claims, `{"metadata": {"labels": {"seen": "yes"}}}`) })),
+			// It shows its slowness in a write that the cell waits for. Otherwise a quick run ends before it has done anything wrong.
+			misbehave: both(answeringLate(claimStatus, slowness),
 				also(claims, func(e event) bool {
 					return e.GetAnnotations()[note] != "" && after(slowness, onceNoted(`{"metadata": {"annotations": {"`+note+`": null}}}`))(e)
 				})),

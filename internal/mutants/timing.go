@@ -53,29 +53,62 @@ func retryingLate(selected requests, backoff time.Duration, change func(object))
 	var backingOff atomic.Bool
 	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if backingOff.Load() {
-			r = r.Clone(r.Context())
-			r.URL.RawQuery = "dryRun=All"
-			return next.RoundTrip(r)
+			return next.RoundTrip(dryRun(r))
 		}
 		response, err := next.RoundTrip(r)
 		if err != nil || response.StatusCode/100 == 2 {
 			return response, err
 		}
-		var body object
-		again := r.Clone(context.WithoutCancel(r.Context()))
-		if again.Body, err = r.GetBody(); err == nil {
-			err = json.Unmarshal(readAll(again.Body), &body)
-		}
-		change(body)
-		text, _ := json.Marshal(body) // It came from JSON.
-		again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
+		again, err := changedCopy(r, change)
 		backingOff.Store(true)
-		time.AfterFunc(backoff, func() {
-			defer backingOff.Store(false)
-			if late, err := next.RoundTrip(again); err == nil {
-				_ = late.Body.Close()
-			}
-		})
+		sendAfter(backoff, again, next, func() { backingOff.Store(false) })
 		return response, err
 	})
+}
+
+// answeringLate holds back the first selected request for a silence. Until it is sent, the fake's requests of that sort have no effect.
+func answeringLate(selected requests, silence time.Duration) fakecmd.Interpose {
+	var held, sent atomic.Bool
+	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if sent.Load() {
+			return next.RoundTrip(r)
+		}
+		if !held.Swap(true) {
+			// The object may change during the silence.
+			again, err := changedCopy(r, unset("metadata", "resourceVersion"))
+			if err != nil {
+				return nil, err
+			}
+			sendAfter(silence, again, next, func() { sent.Store(true) })
+		}
+		return next.RoundTrip(dryRun(r))
+	})
+}
+
+// changedCopy returns a request that outlives r, with a changed body.
+func changedCopy(r *http.Request, change func(object)) (again *http.Request, err error) {
+	var body object
+	again = r.Clone(context.WithoutCancel(r.Context()))
+	if again.Body, err = r.GetBody(); err == nil {
+		err = json.Unmarshal(readAll(again.Body), &body)
+	}
+	change(body)
+	text, _ := json.Marshal(body) // It came from JSON.
+	again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
+	return again, err
+}
+
+func sendAfter(silence time.Duration, r *http.Request, next http.RoundTripper, then func()) {
+	time.AfterFunc(silence, func() {
+		defer then()
+		if response, err := next.RoundTrip(r); err == nil {
+			_ = response.Body.Close()
+		}
+	})
+}
+
+func dryRun(r *http.Request) *http.Request {
+	r = r.Clone(r.Context())
+	r.URL.RawQuery = "dryRun=All"
+	return r
 }
