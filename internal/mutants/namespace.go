@@ -48,7 +48,7 @@ func namespaceMutants() []mutant {
 			misbehave: withOther(func(other *rest.Config) fakecmd.Interpose {
 				return intercepting(finalizing, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 					if _, err := dynamic.NewForConfigOrDie(other).Resource(namespaces).Get(r.Context(), path.Base(path.Dir(r.URL.Path)), metav1.GetOptions{}); err == nil {
-						r.URL.RawQuery = "dryRun=All"
+						r = dryRun(r)
 					}
 					return next.RoundTrip(r)
 				})

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"io"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -87,14 +84,10 @@ func answeringLate(selected requests, silence time.Duration) fakecmd.Interpose {
 
 // changedCopy returns a request that outlives r, with a changed body.
 func changedCopy(r *http.Request, change func(object)) (again *http.Request, err error) {
-	var body object
 	again = r.Clone(context.WithoutCancel(r.Context()))
 	if again.Body, err = r.GetBody(); err == nil {
-		err = json.Unmarshal(readAll(again.Body), &body)
+		err = changeBody(again, change)
 	}
-	change(body)
-	text, _ := json.Marshal(body) // It came from JSON.
-	again.Body, again.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
 	return again, err
 }
 

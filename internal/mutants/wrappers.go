@@ -58,18 +58,22 @@ func intercepting(selected func(*http.Request) bool, handle func(*http.Request, 
 // sending rewrites the bodies of requests.
 func sending(selected requests, change func(object)) fakecmd.Interpose {
 	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
-		var body object
-		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+		if err := changeBody(r, change); err != nil {
 			return nil, err
 		}
-		change(body)
-		text, err := json.Marshal(body)
-		if err != nil {
-			return nil, err
-		}
-		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
 		return next.RoundTrip(r)
 	})
+}
+
+func changeBody(r *http.Request, change func(object)) error {
+	var body object
+	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+		return err
+	}
+	change(body)
+	text, err := json.Marshal(body)
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(text)), int64(len(text))
+	return err
 }
 
 // hearingSuccess turns a conflict into the answer that the fake hoped for.
