@@ -63,22 +63,25 @@ func retryingLate(selected requests, backoff time.Duration, change func(object))
 	})
 }
 
-// answeringLate holds back the first selected request for a silence. Until it is sent, the fake's requests of that sort have no effect.
+// answeringLate holds back the selected requests until none has come for a silence, and then sends the last. Timing from the
+// first would make the silence shorter on a busy machine.
 func answeringLate(selected requests, silence time.Duration) fakecmd.Interpose {
-	var held, sent atomic.Bool
+	var held atomic.Pointer[time.Timer]
+	var sent atomic.Bool
 	return intercepting(selected.has, func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if sent.Load() {
 			return next.RoundTrip(r)
 		}
-		if !held.Swap(true) {
-			// The object may change during the silence.
-			again, err := changedCopy(r, unset("metadata", "resourceVersion"))
-			if err != nil {
-				return nil, err
-			}
-			sendAfter(silence, again, next, func() { sent.Store(true) })
+		// The object may change during the silence.
+		again, err := changedCopy(r, unset("metadata", "resourceVersion"))
+		if err != nil {
+			return nil, err
 		}
-		return next.RoundTrip(dryRun(r))
+		response, err := next.RoundTrip(dryRun(r))
+		if earlier := held.Swap(sendAfter(silence, again, next, func() { sent.Store(true) })); earlier != nil {
+			earlier.Stop()
+		}
+		return response, err
 	})
 }
 
@@ -91,8 +94,8 @@ func changedCopy(r *http.Request, change func(object)) (again *http.Request, err
 	return again, err
 }
 
-func sendAfter(silence time.Duration, r *http.Request, next http.RoundTripper, then func()) {
-	time.AfterFunc(silence, func() {
+func sendAfter(silence time.Duration, r *http.Request, next http.RoundTripper, then func()) *time.Timer {
+	return time.AfterFunc(silence, func() {
 		defer then()
 		if response, err := next.RoundTrip(r); err == nil {
 			_ = response.Body.Close()

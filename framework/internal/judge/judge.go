@@ -87,7 +87,7 @@ func Cell(spec Spec, cell *record.Cell) Judgement {
 	var late time.Duration
 	if finished && len(j.failures) == 0 {
 		if late = j.lateInSteps(); late == 0 {
-			late = j.lateAfterRestart()
+			late = j.lateAfterSetback()
 		}
 	}
 	j.conclude(&j.result, spec.namedGaps(), spec.Gaps)

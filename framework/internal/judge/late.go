@@ -45,16 +45,23 @@ func (j *judgement) lateInSteps() time.Duration {
 	return 0
 }
 
-// lateAfterRestart looks for a write that a restarted process made after a longer silence than the cell's rests.
-// That may be the cost of starting, so only this cell has to wait longer.
-func (j *judgement) lateAfterRestart() time.Duration {
-	ignored := func(write time.Time) bool {
-		return !slices.ContainsFunc(j.excuses, func(e excuse) bool { return e.onlyRestart && e.covers(write) })
-	}
-	for _, process := range j.Processes {
-		silence, _ := j.longestSilence(process.Name, ignored)
-		if watched := j.result.WatchedSeconds; !j.Probed && watched > 0 && record.Seconds(silence) > watched && silence > j.ReactsWithin {
-			return j.late(process.Name+" was restarted, and wrote", silence)
+// lateAfterSetback looks for a write that followed a restart or a refusal, after a longer silence than the cell's rests.
+// That may be the cost of starting or a backoff, so only this cell has to wait longer.
+func (j *judgement) lateAfterSetback() time.Duration {
+	for _, setback := range []struct {
+		name    string
+		ignored func(record.Silence, time.Time) bool
+	}{
+		{"was restarted", func(_ record.Silence, write time.Time) bool {
+			return !slices.ContainsFunc(j.excuses, func(e excuse) bool { return e.onlyRestart && e.covers(write) })
+		}},
+		{"may have been backing off", func(silence record.Silence, write time.Time) bool { return !silence.AfterRefusal || j.excused(write) }},
+	} {
+		for _, process := range j.Processes {
+			silence, _ := j.longestSilence(process.Name, setback.ignored)
+			if watched := j.result.WatchedSeconds; !j.Probed && watched > 0 && record.Seconds(silence) > watched && silence > j.ReactsWithin {
+				return j.late(fmt.Sprintf("%s %s, and wrote", process.Name, setback.name), silence)
+			}
 		}
 	}
 	return 0

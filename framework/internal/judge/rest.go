@@ -51,7 +51,9 @@ func (j *judgement) measureSilences() time.Duration {
 		var silence, interrupted time.Duration
 		// A command is waited for until it ends, however slow it is.
 		if !contract.IsCommand(j.Contract, process) {
-			silence, interrupted = j.longestSilence(process.Name, j.excused)
+			silence, interrupted = j.longestSilence(process.Name, func(silence record.Silence, write time.Time) bool {
+				return silence.AfterRefusal || j.excused(write)
+			})
 		}
 		if interrupted > max(silence, j.ReactsWithin, j.Silence, j.interrupted) {
 			j.interrupted = interrupted
@@ -74,7 +76,7 @@ func (j *judgement) measureSilences() time.Duration {
 
 // longestSilence returns the longest that looked like rest and after which a process wrote, with nothing new to react to in between.
 // One that another cell's step ended counts only as interrupted, because that step may have caused the write.
-func (j *judgement) longestSilence(process string, ignored func(write time.Time) bool) (longest, interrupted time.Duration) {
+func (j *judgement) longestSilence(process string, ignored func(silence record.Silence, write time.Time) bool) (longest, interrupted time.Duration) {
 	if len(j.record.Silences) == 0 || len(j.record.Steps) == 0 {
 		return 0, 0
 	}
@@ -83,7 +85,7 @@ func (j *judgement) longestSilence(process string, ignored func(write time.Time)
 		// Only what comes next can have been waiting through this silence.
 		next := sort.Search(len(writes), func(i int) bool { return writes[i].After(silence.From) })
 		cause := sort.Search(len(causes), func(i int) bool { return causes[i].After(silence.From) })
-		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || ignored(writes[next]) {
+		if next == len(writes) || cause == 0 || (cause < len(causes) && causes[cause].Before(writes[next])) || ignored(silence, writes[next]) {
 			continue
 		}
 		if length := min(silence.Length(), writes[next].Sub(silence.From)); silence.EndedByStep && j.record.Token != "" && writes[next].After(silence.Until) {

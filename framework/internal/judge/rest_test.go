@@ -190,3 +190,20 @@ func TestASilenceAfterARestartLengthensOnlyItsOwnCell(t *testing.T) {
 	e.Script.Steps[0].Restart = "keeper"
 	NewWithT(t).Expect(Cell(e.Spec, e.Cell)).To(And(HaveField("LateWrite", 1500*time.Millisecond), HaveField("Silences", BeEmpty())))
 }
+
+func TestASilenceAfterARefusalLengthensOnlyItsOwnCell(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(*example)
+		want   time.Duration
+	}{
+		"longer than the rests": {func(*example) {}, 1500 * time.Millisecond},
+		"shorter than them":     {func(e *example) { e.Steps[2].Ended.Rested, e.End.Rested = 2*time.Second, 2*time.Second }, 0},
+		"in the second run":     {func(e *example) { e.Probed = true }, 0},
+		"in a timer's cell":     {func(e *example) { e.Spec.Cell.Needs.Timer = "period" }, 0},
+	} {
+		e := slow(t, getsReady)
+		e.Silences[0].AfterRefusal = true
+		test.change(&e)
+		NewWithT(t).Expect(Cell(e.Spec, e.Cell)).To(And(HaveField("LateWrite", test.want), HaveField("Silences", BeEmpty())), name)
+	}
+}

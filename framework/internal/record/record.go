@@ -77,6 +77,8 @@ type Silence struct {
 	From, Until time.Time
 	// EndedByStep is true if a step acted then. In a batch, that may be another cell's.
 	EndedByStep bool
+	// AfterRefusal is true if a process may have been backing off.
+	AfterRefusal bool
 }
 
 // Length is how long it lasted.

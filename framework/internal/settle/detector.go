@@ -64,6 +64,8 @@ type Detector struct {
 	// quiet is true while the usual rule is met. restFrom is when a subject with ReactsWithin came to rest after the last change.
 	quiet    bool
 	restFrom time.Time
+	// backingOff is true if a refusal was still being waited out when the usual rule was last met.
+	backingOff bool
 	silences []record.Silence
 	looked   time.Time
 	status   Status
@@ -144,8 +146,12 @@ func (d *Detector) sawChange(at time.Time, what string) {
 
 func (d *Detector) endSilence(at time.Time) {
 	if d.quiet {
-		d.silences, d.quiet = append(d.silences, record.Silence{From: d.silentFrom(), Until: at}), false
+		d.keepSilence(d.silentFrom(), at)
 	}
+}
+
+func (d *Detector) keepSilence(from, until time.Time) {
+	d.silences, d.quiet = append(d.silences, record.Silence{From: from, Until: until, AfterRefusal: d.backingOff}), false
 }
 
 func (d *Detector) silentFrom() time.Time {

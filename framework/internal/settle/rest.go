@@ -55,9 +55,8 @@ func (d *Detector) measure(ctx context.Context) (time.Duration, error) {
 	if d.quiet = d.quiet || rest >= 0; rest < 0 {
 		return -1, nil
 	}
-	if waited := d.refusalsWaitedOut(snapshot); now.Before(waited) {
-		// The backoff explains this silence, so it says nothing about how slow the subject is.
-		d.quiet, d.status.busy = false, "a process may be backing off after a refused request"
+	if d.backingOff = now.Before(d.refusalsWaitedOut(snapshot)); d.backingOff {
+		d.status.busy = "a process may be backing off after a refused request"
 		return -1, nil
 	}
 	if timed {
@@ -81,7 +80,7 @@ func (d *Detector) afterQueues(ctx context.Context, now time.Time) time.Duration
 		user, known := d.cpu.busy(d.source, now)
 		if user != "" {
 			if d.status.busy = user + " is using the CPU"; d.quiet && d.ReactsWithin == 0 {
-				d.silences, d.quiet = append(d.silences, record.Silence{From: from, Until: now}), false
+				d.keepSilence(from, now)
 			}
 		}
 		if user != "" || !known {

@@ -229,3 +229,18 @@ func TestASilenceThatAStepEndsSaysSo(t *testing.T) {
 		g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: rest.Until, EndedByStep: true}}))
 	})
 }
+
+func TestASilenceAfterARefusalSaysSoUnlessItOutlastsThePatience(t *testing.T) {
+	for length, want := range map[time.Duration]bool{time.Second: true, 6 * time.Second: false} {
+		synctest.Test(t, func(t *testing.T) {
+			d, s := start(func(e time.Duration, s *source) {
+				if s.activity.LastRefusal = s.began; e >= length {
+					s.progress.At = s.until(length)
+				}
+			}, 0)
+			g := NewWithT(t)
+			g.Expect(d.Wait(t.Context(), length)).NotTo(BeZero())
+			g.Expect(d.Silences()).To(Equal([]record.Silence{{From: s.began, Until: s.began.Add(length), AfterRefusal: want}}))
+		})
+	}
+}
