@@ -1,11 +1,14 @@
 package suites
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/fleetproof/fleetproof/framework"
 	"github.com/fleetproof/fleetproof/matrix"
@@ -25,19 +28,8 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		return err == nil && info.IsDir()
 	}
 	folders := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isFolder(path) })
-	var named []string
-	for _, path := range paths {
-		// Any fault is reported below.
-		file, _ := matrix.ReadFile(path)
-		named = append(named, subjectFile{File: file}.outline().Contracts...)
-		if kind, _ := file.Kind(); kind == matrix.KindScenario {
-			for _, bundled := range bundledContracts {
-				named = append(named, bundled.name)
-			}
-		}
-	}
-	// Only a file can refer to a bundled scenario, and those take long to read.
-	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, func(*matrix.Contract) bool { return len(folders) < len(paths) })
+	named, needed := bundledFor(paths)
+	contracts, err := Request{Matrices: folders}.contracts(bundledContracts, named, func(outline *matrix.Contract) bool { return needed[outline.Name] })
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +64,31 @@ func LintWithWarnings(paths []string) (warnings []string, err error) {
 		warnings, faults = append(warnings, found...), append(faults, err)
 	}
 	return warnings, errors.Join(faults...)
+}
+
+// bundledFor returns the bundled contracts that some files may name, and those whose scenarios, which take long to read, they may refer to.
+func bundledFor(paths []string) (named []string, needed map[string]bool) {
+	needed = map[string]bool{}
+	for _, path := range paths {
+		// The caller reports any fault.
+		file, _ := matrix.ReadFile(path)
+		kind, _ := file.Kind()
+		listed := subjectFile{File: file}.outline().Contracts
+		named = append(named, listed...)
+		for _, bundled := range bundledContracts {
+			if kind == matrix.KindScenario {
+				named = append(named, bundled.name)
+			} else if kind == matrix.KindSubject && bundled.existsFor(listed) {
+				needed[bundled.name] = true
+			}
+		}
+		var scenario struct{ ID string }
+		for documents := yaml.NewDecoder(bytes.NewReader(file.Text)); kind == matrix.KindScenario && documents.Decode(&scenario) == nil; {
+			contract, _, _ := strings.Cut(scenario.ID, "/")
+			needed[contract] = true
+		}
+	}
+	return named, needed
 }
 
 // lintSubject leaves out the bundled contracts that a run of this subject would not have, though another file needs them.

@@ -141,7 +141,8 @@ func TestLintKnowsTheContractsThatASubjectHasToList(t *testing.T) {
 	saysSo := MatchError(ContainSubstring("forgetful.yaml:1: role placement-controller belongs to contract placement, which has to be listed under contracts"))
 
 	g.Expect(suites.Lint([]string{scenario})).To(Succeed())
-	g.Expect(suites.Lint([]string{scenario, listing})).To(Succeed())
+	taken := write("taken.yaml", "{apiVersion: fleetproof/v1, kind: Scenario, id: rollout/deleted-run, title: Mine, clauses: [ROLLOUT-21], steps: [{never: {kind: Work}}]}")
+	g.Expect(suites.Lint([]string{taken})).To(MatchError(ContainSubstring("already")))
 	g.Expect(suites.Lint([]string{scenario, listing, forgetful})).To(saysSo)
 	g.Expect(suites.Request{Subject: forgetful}.Plan()).Error().To(saysSo)
 }

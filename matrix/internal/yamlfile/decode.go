@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -124,42 +125,64 @@ func setScalar(node *yaml.Node, target reflect.Value) string {
 }
 
 type field struct {
-	value               reflect.Value
+	name                string
+	index               []int
 	required, asKubectl bool
 }
 
-func fieldsOf(target reflect.Value) map[string]field {
-	fields := map[string]field{}
-	for i := range target.NumField() {
-		name, options, _ := strings.Cut(target.Type().Field(i).Tag.Get("yaml"), ",")
-		if options == "inline" {
-			maps.Copy(fields, fieldsOf(target.Field(i)))
+// knownFields holds the fields of each type, since every step of every cell is decoded.
+var knownFields sync.Map
+
+// fieldsOf returns a struct's fields in order of name.
+func fieldsOf(structure reflect.Type) (fields []field) {
+	if known, found := knownFields.Load(structure); found {
+		return known.([]field)
+	}
+	for i := range structure.NumField() {
+		own := structure.Field(i)
+		if name, options, _ := strings.Cut(own.Tag.Get("yaml"), ","); options == "inline" {
+			for _, inner := range fieldsOf(own.Type) {
+				inner.index = slices.Concat(own.Index, inner.index)
+				fields = append(fields, inner)
+			}
 		} else if name != "" && name != "-" {
-			fields[name] = field{target.Field(i), options == "required", target.Type().Field(i).Tag.Get("values") == "kubectl"}
+			fields = append(fields, field{name, own.Index, options == "required", own.Tag.Get("values") == "kubectl"})
 		}
 	}
+	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	knownFields.Store(structure, fields)
 	return fields
 }
 
 func (d *decoder) fields(node *yaml.Node, target reflect.Value, name string) {
-	fields := fieldsOf(target)
-	names := slices.Sorted(maps.Keys(fields))
+	fields := fieldsOf(target.Type())
 	for key, value := range Pairs(node) {
-		if field, known := fields[key.Value]; known {
-			outer := d.asKubectl
-			d.asKubectl = outer || field.asKubectl
-			d.decode(value, field.value, key.Value)
-			d.asKubectl = outer
-		} else {
-			d.fault(key, "%s", suggest.Unknown("key", key.Value, names))
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key.Value })
+		if i < 0 {
+			d.unknownKey(key, fields)
+			continue
+		}
+		outer := d.asKubectl
+		d.asKubectl = outer || fields[i].asKubectl
+		d.decode(value, target.FieldByIndex(fields[i].index), key.Value)
+		d.asKubectl = outer
+	}
+	for _, f := range fields {
+		if !f.required || d.partial {
+			continue
+		}
+		if value := Field(node, f.name); IsNull(value) || (value.Value == "" && len(value.Content) == 0) {
+			d.fault(node, "%s needs %q", name, f.name)
 		}
 	}
-	for _, key := range names {
-		value := Field(node, key)
-		if fields[key].required && !d.partial && (IsNull(value) || (value.Value == "" && len(value.Content) == 0)) {
-			d.fault(node, "%s needs %q", name, key)
-		}
+}
+
+func (d *decoder) unknownKey(key *yaml.Node, fields []field) {
+	var names []string
+	for _, f := range fields {
+		names = append(names, f.name)
 	}
+	d.fault(key, "%s", suggest.Unknown("key", key.Value, names))
 }
 
 // free decodes a value that has no Go type to say whether 1.30 is a number or text.
@@ -210,22 +233,24 @@ func (d *decoder) manifestValue(node *yaml.Node) (value any) {
 
 // Encode returns a node for a value made of JSON's types, with every part of it on the given line.
 func Encode(value any, line int) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Line: line, Value: fmt.Sprint(value)}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Line: line}
 	switch value := value.(type) {
 	case nil:
 		node.Tag, node.Value = "!!null", "null"
 	case string:
-		node.Tag = "!!str"
+		node.Tag, node.Value = "!!str", value
 	case map[string]any:
-		node.Kind, node.Value = yaml.MappingNode, ""
+		node.Kind = yaml.MappingNode
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			node.Content = append(node.Content, Encode(key, line), Encode(value[key], line))
 		}
 	case []any:
-		node.Kind, node.Value = yaml.SequenceNode, ""
+		node.Kind = yaml.SequenceNode
 		for _, item := range value {
 			node.Content = append(node.Content, Encode(item, line))
 		}
+	default:
+		node.Value = fmt.Sprint(value)
 	}
 	return node
 }
