@@ -207,7 +207,8 @@ clauses: [ROLLOUT-23]
 labels: [timer]
 cellLabels: {scope=cluster: [core]}
 axes: {scope: [cluster, namespace]}
-needs: {timer: stageWait}
+# Its last check reads the clock, so other cells must not keep the subject busy.
+needs: {timer: stageWait, alone: true}
 fakes: {hub: {}, fleet: {}, stage-approver: {stages: [auto]}}
 steps:
   - given: {fixture: staged, with: {scope: $(scope), stages: [{name: one, after: [{type: TimedWait, waitTime: $(settings.stageWait)}, {type: Approval}]}, {name: two}]}}
