@@ -79,13 +79,30 @@ func (j *judgement) lateInTeardown() time.Duration {
 				continue
 			}
 			// Before teardown nothing at all explains a write. During it, only one that does not follow promptly is in doubt.
-			if request.Started.Before(cell.TeardownBegan) || (!j.Probed && !j.isPrompt(request.Started, cell.Teardown, cell.TeardownBegan)) {
+			if request.Started.Before(cell.TeardownBegan) || (!j.Probed && !j.isPrompt(request.Started, cell.Teardown, j.turnCame(cluster, request.Started))) {
 				// It counts from the cell's own end, since its next run may have no other cells to wait for.
 				return j.late(fmt.Sprintf("%s tried to %s %s %s", request.Actor, request.Verb, request.Kind, request.Name), request.Started.Sub(cell.End.At)+cell.End.Rested)
 			}
 		}
 	}
 	return 0
+}
+
+// turnCame returns the time from which a write in teardown was due. Once teardown has reached this cell,
+// the subject's reaction may have been queued behind its work for other cells.
+func (j *judgement) turnCame(cluster record.Cluster, sent time.Time) time.Time {
+	due := j.record.TeardownBegan
+	if !slices.ContainsFunc(cluster.Versions, func(version history.Version) bool {
+		return version.Author == record.Teardown && version.At.Before(sent)
+	}) {
+		return due
+	}
+	for _, ended := range cluster.ForOthers {
+		if ended.After(due) && ended.Before(sent) {
+			due = ended
+		}
+	}
+	return due
 }
 
 func (j *judgement) late(write string, by time.Duration) time.Duration {

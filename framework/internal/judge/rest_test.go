@@ -145,6 +145,28 @@ func TestALateWriteInTeardown(t *testing.T) {
 	}
 }
 
+func TestAWriteInTeardownMayWaitForOtherCells(t *testing.T) {
+	for name, test := range map[string]struct {
+		deleted, other int
+		late           bool
+	}{
+		"right after another cell's":            {1910, 2490, false},
+		"long after another cell's":             {1910, 2000, true},
+		"before another cell's":                 {1910, 2510, true},
+		"before teardown has reached this cell": {2600, 2490, true},
+	} {
+		e := slow(t, getsReady)
+		e.Silences, e.End.At, e.TeardownBegan = nil, at(1800), at(1900)
+		deletion := e.Clusters[0].Versions[0]
+		deletion.Author, deletion.At = record.Teardown, at(test.deleted)
+		e.Teardown = []record.Cluster{{
+			Versions: []history.Version{deletion}, ForOthers: []time.Time{at(test.other)},
+			Requests: []record.Request{{Actor: "keeper", Verb: record.VerbUpdate, Kind: "Thing", Name: "a", Status: 404, Started: at(2500)}},
+		}}
+		NewWithT(t).Expect(Cell(e.Spec, e.Cell).LateWrite > 0).To(Equal(test.late), name)
+	}
+}
+
 func TestAnExcuseEndsOnceTheSubjectHasRested(t *testing.T) {
 	for rested, want := range map[bool]float64{true: 1.5, false: 0} {
 		e := recorded(t, list{`{restart: keeper}`, create, getsReady}, next, made, next, ready, next)

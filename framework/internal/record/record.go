@@ -68,6 +68,8 @@ type Cluster struct {
 	// Requests holds the writes and the failed requests, and Served counts those of every sort.
 	Requests []Request
 	Served   int
+	// ForOthers says when each of the writes and failed requests that concern other cells was answered.
+	ForOthers []time.Time
 	// Watched holds the kinds that each process was watching at the end.
 	Watched map[string][]string
 }

@@ -51,7 +51,8 @@ func (r *Run) Clusters(ctx context.Context) (all []record.Cluster, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("cluster %s failed, not the subject: %w", cursor.Name, err)
 		}
-		cluster.Place, cluster.Rests, cluster.Requests = cursor.Place, cursor.rests, r.own(cluster.Requests)
+		cluster.Place, cluster.Rests = cursor.Place, cursor.rests
+		cluster.Requests, cluster.ForOthers = r.own(cluster.Requests)
 		cluster.Bare, cluster.Collected = !cursor.HasControllers, cursor.Collects()
 		cluster.Served, cluster.Watched = cursor.Tap.Served(), r.Set.Watched(cursor.Cluster)
 		all = append(all, cluster)
@@ -59,12 +60,14 @@ func (r *Run) Clusters(ctx context.Context) (all []record.Cluster, err error) {
 	return all, nil
 }
 
-// own leaves out the requests that concern the cells beside this one.
-func (r *Run) own(requests []record.Request) (own []record.Request) {
+// own leaves out the requests that concern the cells beside this one, and says only when those ended.
+func (r *Run) own(requests []record.Request) (own []record.Request, others []time.Time) {
 	for _, request := range requests {
 		if owner := matrix.TokenOf(request.Namespace, request.Name); r.cell.Token == "" || owner == "" || owner == r.cell.Token {
 			own = append(own, request)
+		} else {
+			others = append(others, request.Finished)
 		}
 	}
-	return own
+	return own, others
 }
