@@ -72,7 +72,7 @@ knownGaps:
     reason: A waiting cluster looks failed once its override's snapshot has gone, and a failed cluster is updated outside the budget.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#deleted-override-spends-budget
   - id: respread-removes-works
-    cells: [placement/respread]
+    cells: [placement/respread, "placement/new-policy/scope=cluster,edit=spread", "placement/new-policy/scope=namespace,edit=spread"]
     fails:
       works-are-kept: found 1
       picked-again-keeps-works: gave them back

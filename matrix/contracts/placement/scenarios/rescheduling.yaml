@@ -145,7 +145,15 @@ fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {labels: {a: {env: prod}, b: {env: prod, gpu: "yes"}, c: {gpu: "yes"}}, zones: {a: east, b: east, c: west}}}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(edit.from), clusters: $(edit.before)}}}
+  # As in placement/respread, so that the outcome does not depend on a race.
+  - if: $(settings.makesBindings && has(edit.to.spread))
+    fault: {name: late, role: placement-controller, do: Pause, kind: "$(scope == 'cluster' ? 'Cluster' : '')ResourceBinding", verb: update, nth: 3}
+    optional: true
   - given: {fixture: repolicy, with: {policy: $(edit.to)}}
+  - if: $(settings.makesBindings && has(edit.to.spread))
+    settle: {}
+  - if: $(settings.makesBindings && has(edit.to.spread))
+    lift: late
   - given: {fixture: picks, with: {clusters: $(edit.after), after: $(settings.recheckPeriod)}}
   - eventually: {kind: "$(scope == 'cluster' ? 'Cluster' : '')SchedulingPolicySnapshot", count: 2}
 ---
