@@ -43,8 +43,8 @@ func (p *controlPlane) kill() {
 func (p *controlPlane) start(ctx context.Context) (*rest.Config, error) {
 	etcdLog := &process.Log{}
 	etcd := &envtest.Etcd{Path: p.etcd.Path(), DataDir: filepath.Join(p.etcd.Dir, "data"), StartTimeout: startTimeout, Out: etcdLog, Err: etcdLog}
-	// A lone member has only itself to wait for before it elects a leader.
-	etcd.Configure().Set("heartbeat-interval", "10").Set("election-timeout", "100")
+	// A lone member has only itself to wait for before it elects a leader. Each heartbeat costs CPU, and five is the least to a timeout.
+	etcd.Configure().Set("heartbeat-interval", "30").Set("election-timeout", "150")
 	if err := etcd.Start(); err != nil {
 		return nil, fmt.Errorf("etcd did not start: %w\n%s", err, etcdLog.Tail())
 	}
