@@ -324,12 +324,16 @@ fixtures:
           where: object.spec.?workload.?manifests.orValue([]).map(m, (m.kind + ' ' + m.metadata.name.replace(cell, '')).trim()).sort().join(', ') == '$(want.sort().join(', '))'
           count: 1
   # The app or the policy changes, so that it gets the snapshot with this index. Every second change goes back to an earlier version.
+  # The newest are checked each time, since pruning in the wrong order can still end with the right ones.
   next-snapshot:
-    with: {kind: "", of: resource, index: 1}
+    with: {kind: "", of: resource, index: 1, kept: 10}
     steps:
       - {if: $(of == 'resource'), given: {fixture: edit, with: {value: v$(1 + index % 2)}}}
       - {if: $(of == 'policy'), given: {fixture: repolicy, with: {policy: {terms: [{labels: {env: v$(1 + index % 2)}}]}}}}
       - eventually: {kind: $(kind), match: {metadata: {labels: "$({'kubernetes-fleet.io/' + of + '-index': string(index)})"}}, count: 1}
+      - name: newest-remain
+        if: $(index >= kept)
+        eventually: {kind: $(kind), where: "int(object.metadata.labels['kubernetes-fleet.io/$(of)-index']) > $(index - kept)", count: $(kept)}
   # An object, moved to the cell's namespace.
   in-namespace:
     with: {of: {}}

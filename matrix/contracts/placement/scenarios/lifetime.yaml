@@ -50,8 +50,8 @@ cellLabels: {"scope=cluster,of=resource,limit=one": [core]}
 axes:
   scope: [cluster, namespace]
   of: [resource, policy]
-  # The last version is far enough past the default limit that pruning at random cannot pass by chance.
-  limit: {one: {kept: 1, last: 2}, default: {kept: 10, last: 14}}
+  # The last version is far enough past the default limit that pruning at random would have to hit the oldest of ten, seven times running.
+  limit: {one: {kept: 1, last: 2}, default: {kept: 10, last: 16}}
 let:
   kind: "$(scope == 'cluster' ? 'Cluster' : '')$(of == 'resource' ? 'Resource' : 'SchedulingPolicy')Snapshot"
   index: int(object.metadata.labels['kubernetes-fleet.io/$(of)-index'])
@@ -60,8 +60,7 @@ steps:
   - given: {fixture: app}
   - create: {fixture: placement, with: {scope: $(scope)}, object: {spec: {revisionHistoryLimit: $(limit.kept)}}, as: placement}
   - {clause: PLACEMENT-3, given: {fixture: lists}}
-  - {copies: $(limit.last), given: {fixture: next-snapshot, with: {kind: $(kind), of: $(of), index: $(copy)}}}
-  - {name: newest-remain, eventually: {kind: $(kind), where: $(index) > $(limit.last - limit.kept), count: $(limit.kept)}}
+  - {copies: $(limit.last), given: {fixture: next-snapshot, with: {kind: $(kind), of: $(of), index: $(copy), kept: $(limit.kept)}}}
   - eventually: {kind: $(kind), count: $(limit.kept)}
   - eventually: {kind: $(kind), match: {metadata: {labels: {kubernetes-fleet.io/is-latest-snapshot: "true"}}}, count: 1, as: latest}
   - eventually: {of: latest, where: $(index) == $(limit.last), count: 1}
