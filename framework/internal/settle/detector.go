@@ -66,9 +66,9 @@ type Detector struct {
 	restFrom time.Time
 	// backingOff is true if a refusal was still being waited out when the usual rule was last met.
 	backingOff bool
-	silences []record.Silence
-	looked   time.Time
-	status   Status
+	silences   []record.Silence
+	looked     time.Time
+	status     Status
 }
 
 // Status is what the detector last found.
