@@ -188,6 +188,7 @@ func TestBadSubjects(t *testing.T) {
 		{subjectHead + "    previous: {crds: old}", `s.yaml:8: previous needs`},
 		{subjectHead + "parallel: -1", "s.yaml:8: parallel"},
 		{subjectHead + "cellsAtOnce: -1", "s.yaml:8: cellsAtOnce"},
+		{subjectHead + "cellsAtOnce: 65", "s.yaml:8: cellsAtOnce must be from 1 to 64, not 65"},
 		{subjectHead + "reactsWithin: 5", `s.yaml:8: reactsWithin must be a duration such as 30s, not "5"`},
 		{subjectHead + "settings: {claimsPerFleet: 0}", "s.yaml:8: setting claimsPerFleet cannot be 0"},
 		{subjectHead + "settings: {heartbeatTimeout: soon}", `s.yaml:8: setting heartbeatTimeout cannot be "soon"`},

@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// MaxCellsAtOnce is the default and the limit of [Subject.CellsAtOnce]. More cells would only queue inside the subject.
+const MaxCellsAtOnce = 64
+
 // Subject is what is under test: programs, the roles that they play, their CRDs and their known gaps.
 type Subject struct {
 	Name      string    `yaml:"name,required"`
@@ -120,8 +123,8 @@ func (s *Subject) checkContracts(contracts []*Contract) error {
 	if s.Parallel < 0 {
 		faults = append(faults, s.At("parallel").Errorf("parallel cannot be negative"))
 	}
-	if s.CellsAtOnce < 0 {
-		faults = append(faults, s.At("cellsAtOnce").Errorf("cellsAtOnce cannot be negative"))
+	if s.CellsAtOnce < 0 || s.CellsAtOnce > MaxCellsAtOnce {
+		faults = append(faults, s.At("cellsAtOnce").Errorf("cellsAtOnce must be from 1 to %d, not %d", MaxCellsAtOnce, s.CellsAtOnce))
 	}
 	for _, name := range s.Contracts {
 		faults = append(faults, s.At("contracts").Known("contract", name, namesOf(contracts, func(c *Contract) string { return c.Name })))

@@ -7,10 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-)
 
-// largestBatch is how many cells run at once. More would only queue inside the subject.
-const largestBatch = 64
+	"github.com/fleetproof/fleetproof/matrix"
+)
 
 var (
 	repeatSuffix = regexp.MustCompile(`\+repeat-\d+$`)
@@ -34,7 +33,7 @@ func (p *Plan) schedule() error {
 			p.Cases = append(p.Cases, &again)
 		}
 	}
-	p.Listed, p.Batches = p.Cases, batch(p.Cases, min(cmp.Or(p.Subject.CellsAtOnce, largestBatch), largestBatch))
+	p.Listed, p.Batches = p.Cases, batch(p.Cases, cmp.Or(p.Subject.CellsAtOnce, matrix.MaxCellsAtOnce))
 	if err := p.keepShard(); err != nil {
 		return err
 	}
