@@ -66,9 +66,11 @@ type Detector struct {
 	restFrom time.Time
 	// backingOff is true if a refusal was still being waited out when the usual rule was last met.
 	backingOff bool
-	silences   []record.Silence
-	looked     time.Time
-	status     Status
+	// explained is true if the present silence is a backoff that a fault has caused, which does not make the subject slow.
+	explained bool
+	silences  []record.Silence
+	looked    time.Time
+	status    Status
 }
 
 // Status is what the detector last found.
@@ -151,7 +153,10 @@ func (d *Detector) endSilence(at time.Time) {
 }
 
 func (d *Detector) keepSilence(from, until time.Time) {
-	d.silences, d.quiet = append(d.silences, record.Silence{From: from, Until: until, AfterRefusal: d.backingOff}), false
+	if !d.explained {
+		d.silences = append(d.silences, record.Silence{From: from, Until: until, AfterRefusal: d.backingOff})
+	}
+	d.quiet, d.explained = false, false
 }
 
 func (d *Detector) silentFrom() time.Time {

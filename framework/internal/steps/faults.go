@@ -109,3 +109,8 @@ func (r *Run) LeavesBackoff() bool {
 		return fault.Do == matrix.CutWatch || fault.Do == matrix.ExpireWatch || fault.Do == matrix.Partition
 	})
 }
+
+// hadLastingFault reports whether a fault may have made the same request fail again and again.
+func (r *Run) hadLastingFault() bool {
+	return slices.ContainsFunc(r.faults, func(fault injectedFault) bool { return fault.Do.Lasts() })
+}

@@ -53,10 +53,10 @@ func (r *Run) await(ctx context.Context, step matrix.Step, patience time.Duratio
 	if r.Detector.NoActors() {
 		patience = 0
 	}
-	began, givesUp := time.Now(), debug.Overtime(r.Plan.Debugger, step)
+	began, givesUp, backsOff := time.Now(), debug.Overtime(r.Plan.Debugger, step), r.Detector.BackoffWait()
 	return r.Detector.Until(ctx, r.cursor(step).view.Changed, patience, func(status settle.Status) (bool, error) {
 		found, err := done()
-		if !found && err == nil && min(status.Rest, time.Since(began)) >= patience && givesUp() {
+		if !found && err == nil && min(status.Rest, time.Since(began)) >= patience && (!r.hadLastingFault() || !backsOff()) && givesUp() {
 			err = errCheckFailed
 		}
 		return found, err

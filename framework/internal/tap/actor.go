@@ -41,13 +41,25 @@ type Actor struct {
 	owed     map[string]bool
 	// failures counts for each cell apart, since one's retries do not slow another's.
 	failures map[string]int
-	// refused holds the first request about each object that was refused, until it has been made good.
-	refused map[target]record.Request
+	// refused holds the refusals about each object, until they have been made good.
+	refused map[target]refusal
 	leases  map[string]Lease
 }
 
 // target is what a request is about.
 type target struct{ resource, namespace, name string }
+
+// refusal is the first request about an object that was refused, and the streak that it began.
+type refusal struct {
+	record.Request
+	streak Streak
+}
+
+// Streak is the requests about one object that have been refused in a row.
+type Streak struct {
+	Length int
+	Last   time.Time
+}
 
 // Activity is what an actor has been doing, leaving out discovery, leases, events and bookmarks.
 type Activity struct {
@@ -65,6 +77,8 @@ type Activity struct {
 	RetryAfter time.Time
 	// LastRefusal is the latest refusal that the actor has not come back to. Meeting the same one again does not renew it.
 	LastRefusal time.Time
+	// Streaks has one entry for each object with such a refusal.
+	Streaks []Streak
 
 	// Watches holds the open watches on the contract's kinds.
 	Watches []Watch
@@ -107,9 +121,9 @@ func (a *Actor) Activity() Activity {
 	defer a.tap.mu.Unlock()
 	activity := a.activity
 	activity.Lists, activity.Owed = maps.Clone(a.lists), slices.Sorted(maps.Keys(a.owed))
-	for _, request := range a.refused {
-		if request.Finished.After(activity.LastRefusal) {
-			activity.LastRefusal = request.Finished
+	for _, first := range a.refused {
+		if activity.Streaks = append(activity.Streaks, first.streak); first.Finished.After(activity.LastRefusal) {
+			activity.LastRefusal = first.Finished
 		}
 	}
 	for _, w := range a.watches {
@@ -208,11 +222,13 @@ func (a *Actor) noteRefusal(about target, request record.Request) {
 	switch first, again := a.refused[about]; {
 	case request.Status == http.StatusNotFound && request.Verb != record.VerbCreate:
 		delete(a.refused, about)
-	case again && !request.Failed() && !makesGood(request, first):
+	case again && !request.Failed() && !makesGood(request, first.Request):
 	case !request.Failed():
 		delete(a.refused, about)
-	case !again && (request.Writes() || request.Status >= http.StatusTooManyRequests):
-		a.refused[about] = request
+	case again:
+		a.refused[about] = refusal{first.Request, Streak{first.streak.Length + 1, request.Finished}}
+	case request.Writes() || request.Status >= http.StatusTooManyRequests:
+		a.refused[about] = refusal{request, Streak{1, request.Finished}}
 	}
 }
 

@@ -100,7 +100,7 @@ func (t *Tap) Close() { _ = t.server.Close() }
 func (t *Tap) Join(name string) *Actor {
 	actor := &Actor{
 		Name: name, tap: t, token: TokenPrefix + rand.Text(),
-		lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}, refused: map[target]record.Request{}, leases: map[string]Lease{},
+		lists: map[string][]time.Time{}, owed: map[string]bool{}, failures: map[string]int{}, refused: map[target]refusal{}, leases: map[string]Lease{},
 	}
 	actor.lifetime, actor.end = context.WithCancel(context.Background())
 	t.mu.Lock()

@@ -1,0 +1,37 @@
+package settle
+
+import "time"
+
+// BackoffWait returns a function for a check that is about to fail after a lasting fault. Such a fault can make
+// one request fail many times, and each failure doubles the backoff. The function reports whether the check has
+// to wait on for the retry. Its first call fixes the end of that wait, so later refusals cannot prolong it.
+func (d *Detector) BackoffWait() func() bool {
+	var end time.Time
+	var fixed bool
+	return func() (waits bool) {
+		d.update(func() {
+			if !fixed {
+				end, fixed = d.lastRetryDue().Add(d.Patience), true
+			}
+			now := time.Now()
+			if waits = now.Before(end); waits {
+				d.status.lastProgress, d.explained = now, true
+			}
+		})
+		return waits
+	}
+}
+
+// lastRetryDue is when every process will have retried its refused requests, if no backoff exceeds the budget.
+func (d *Detector) lastRetryDue() (due time.Time) {
+	for _, actor := range d.source.Snapshot().Actors {
+		for _, link := range actor.Links {
+			for _, streak := range link.Streaks {
+				if !actor.Fake {
+					due = latest(due, streak.Last.Add(min(firstRetry<<min(streak.Length-1, 20), d.Budget)))
+				}
+			}
+		}
+	}
+	return due
+}
