@@ -23,12 +23,13 @@ func (d *Detector) BackoffWait() func() bool {
 }
 
 // lastRetryDue is when every process will have retried its refused requests, if no backoff exceeds the budget.
+// It allows one doubling more than the streak explains, since a request about another object may have failed in the same pass.
 func (d *Detector) lastRetryDue() (due time.Time) {
 	for _, actor := range d.source.Snapshot().Actors {
 		for _, link := range actor.Links {
 			for _, streak := range link.Streaks {
 				if !actor.Fake {
-					due = latest(due, streak.Last.Add(min(firstRetry<<min(streak.Length-1, 20), d.Budget)))
+					due = latest(due, streak.Last.Add(min(firstRetry<<min(streak.Length, 20), d.Budget)))
 				}
 			}
 		}

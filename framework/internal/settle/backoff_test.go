@@ -21,7 +21,7 @@ func TestHowLongAFailingCheckWaitsForARetry(t *testing.T) {
 	}{
 		"no refusal":          {idle, 5250 * ms},
 		"one refusal":         {refusedAtFirst(1), 5250 * ms},
-		"thirteen in a row":   {refusedAtFirst(13), 25480 * ms},
+		"twelve in a row":     {refusedAtFirst(12), 25480 * ms},
 		"more than the limit": {refusedAtFirst(100), 35000 * ms},
 		"a fake's": {func(e time.Duration, s *source) {
 			s.actor.Fake = true
