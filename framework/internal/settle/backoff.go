@@ -2,6 +2,11 @@ package settle
 
 import "time"
 
+// backoff is how long a retry may take after some failures.
+func backoff(failures int, limit time.Duration) time.Duration {
+	return min(firstRetry<<min(failures, 20), limit)
+}
+
 // BackoffWait returns a function for a check that is about to fail after a lasting fault. Such a fault can make
 // one request fail many times, and each failure doubles the backoff. The function reports whether the check has
 // to wait on for the retry. Its first call fixes the end of that wait, so later refusals cannot prolong it.
@@ -29,7 +34,7 @@ func (d *Detector) lastRetryDue() (due time.Time) {
 		for _, link := range actor.Links {
 			for _, streak := range link.Streaks {
 				if !actor.Fake {
-					due = latest(due, streak.Last.Add(min(firstRetry<<min(streak.Length, 20), d.Budget)))
+					due = latest(due, streak.Last.Add(backoff(streak.Length, d.Budget)))
 				}
 			}
 		}

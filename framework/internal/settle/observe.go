@@ -90,7 +90,7 @@ func (d *Detector) hasPolled(actor Actor) bool {
 }
 
 func nextRetry(activity tap.Activity) time.Time {
-	return activity.LastFailure.Add(min(firstRetry<<min(activity.Failures, 20), longestRetry))
+	return activity.LastFailure.Add(backoff(activity.Failures, longestRetry))
 }
 
 func retrying(activity tap.Activity) bool {
