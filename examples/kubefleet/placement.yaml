@@ -142,9 +142,10 @@ knownGaps:
     reason: Every pick that leaves the skew over maxSkew gets the same penalty, whether or not it makes the skew worse.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#uneven-spread
   - id: waits-for-its-timer
-    cells: [placement/budget-raised, placement/prompt-move]
+    cells: [placement/budget-raised, placement/prompt-move, placement/prompt-restart]
     fails:
       raised-budget-is-used: found 1
       move-goes-on: found 0
+      rollout-goes-on: found 1
     reason: The rollout misses events, and goes on only after unavailablePeriodSeconds.
     link: https://github.com/fleetproof/fleetproof/blob/main/SPIKE.md#waits-for-its-timer

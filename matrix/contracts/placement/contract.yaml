@@ -213,6 +213,10 @@ fixtures:
     with: {policy: {}, period: 1}
     steps:
       - patch: {of: placement, merge: {spec: {policy: *policy, strategy: {rollingUpdate: {unavailablePeriodSeconds: $(period)}}}}}
+  # A controller that misses an event goes on when this period ends. That breaks only PLACEMENT-45, so swept cells make it short.
+  short-period:
+    steps:
+      - patch: {of: placement, merge: {spec: {strategy: {rollingUpdate: {unavailablePeriodSeconds: 1}}}}}
   # The status of a saved placement lists just these clusters. full is whether that is all that it asks for.
   lists:
     with: {clusters: [], full: true, of: placement}
@@ -304,7 +308,7 @@ fixtures:
       - patch: {of: override, merge: {spec: {policy: *rules}}}
   # Each cluster has the app with the label tier as given. "" is no label, and omitted is no app.
   tiers:
-    with: {want: {}, home: ""}
+    with: {want: {}, home: "", after: 0s}
     steps:
       - copies: $(size(want))
         given:
@@ -312,6 +316,7 @@ fixtures:
           with:
             clusters: $([want.map(k, k).sort()[copy - 1]])
             count: "$(want[want.map(k, k).sort()[copy - 1]] == 'omitted' ? 0 : 1)"
+            after: $(after)
             manifest: >-
               m.kind == 'ConfigMap' && m.metadata.name == 'app' && m.metadata.namespace == cell + '$(home)' &&
               '$(want[want.map(k, k).sort()[copy - 1]])' in ['omitted', m.metadata.?labels.?tier.orValue('')]

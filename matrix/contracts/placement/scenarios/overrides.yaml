@@ -189,15 +189,16 @@ sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet, with: {members: [a, b], labels: {a: {env: prod}}}}
-  - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(target.scope), clusters: [a, b]}}}
+  # The period is short, for the reason given at the fixture short-period.
+  - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(target.scope), budget: {unavailablePeriodSeconds: 1}, clusters: [a, b]}}}
   - {name: change, create: {fixture: override, with: {via: $(target.via), scope: $(target.scope)}, as: override}}
-  - given: {fixture: tiers, with: {want: {a: gold, b: gold}}}
+  - given: {fixture: tiers, with: {want: {a: gold, b: gold}, after: $(settings.recheckPeriod)}}
   - converge: {}
   - given: {fixture: reoverride, with: {rules: [{to: {env: prod}, tier: silver}]}}
-  - given: {fixture: tiers, with: {want: {a: silver, b: ""}}}
+  - given: {fixture: tiers, with: {want: {a: silver, b: ""}, after: $(settings.recheckPeriod)}}
   - converge: {}
   - delete: {of: override}
-  - {name: deletion-is-followed, given: {fixture: tiers, with: {want: {a: "", b: ""}}}}
+  - {name: deletion-is-followed, given: {fixture: tiers, with: {want: {a: "", b: ""}, after: $(settings.recheckPeriod)}}}
   - converge: {}
 ---
 apiVersion: fleetproof/v1

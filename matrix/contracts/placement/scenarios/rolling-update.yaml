@@ -8,16 +8,20 @@ cellLabels: {"scope=cluster,policy=all,budget=default,wrap=plain": [core]}
 axes:
   scope: [cluster, namespace]
   policy: {all: {}, three: {count: 3}, fixed: {names: [a, b, c]}}
-  budget: {default: null, two: {maxUnavailable: 2}, everything: {maxUnavailable: 100%, maxSurge: 0}}
+  # The period is short, for the reason given at the fixture short-period.
+  budget:
+    default: {unavailablePeriodSeconds: 1}
+    two: {unavailablePeriodSeconds: 1, maxUnavailable: 2}
+    everything: {unavailablePeriodSeconds: 1, maxUnavailable: 100%, maxSurge: 0}
   wrap: [plain, envelope]
-only: "wrap == 'plain' ? scope == 'cluster' || budget == null : policy == {}"
+only: "wrap == 'plain' ? scope == 'cluster' || !has(budget.maxUnavailable) : policy == {}"
 sweepFrom: change
 fakes: {hub: {}, fleet: {}}
 steps:
   - given: {fixture: fleet}
   - {clause: PLACEMENT-3, given: {fixture: placed, with: {scope: $(scope), policy: $(policy), budget: $(budget), wrap: $(wrap)}}}
   - {name: change, given: {fixture: edit, with: {wrap: $(wrap)}}}
-  - given: {fixture: serves}
+  - given: {fixture: serves, with: {after: $(settings.recheckPeriod)}}
   - converge: {}
 ---
 apiVersion: fleetproof/v1
@@ -63,8 +67,9 @@ steps:
   - given: {fixture: reports, with: {condition: RolloutStarted, status: "False", count: $(3 - budget.reached)}}
   - settle: {}
   - {name: rest-keep-their-content, given: {fixture: serves, with: {value: v1, count: $(3 - budget.reached)}}}
+  - given: {fixture: short-period}
   - given: {fixture: edit, with: {wrap: $(wrap), value: v3}}
-  - {name: good-version-arrives, clause: PLACEMENT-25, given: {fixture: serves, with: {value: v3}}}
+  - {name: good-version-arrives, clause: PLACEMENT-25, given: {fixture: serves, with: {value: v3, after: $(settings.recheckPeriod)}}}
   - converge: {}
 ---
 apiVersion: fleetproof/v1
@@ -117,8 +122,9 @@ steps:
   - given: {fixture: edit}
   - settle: {}
   - given: {fixture: carried, with: {manifest: "m.?data.?value.orValue('') == 'v1'", clusters: [a, c], count: 2}}
+  - given: {fixture: short-period}
   - tell: {role: fleet, do: Recover, with: {cluster: $(cell)-b}}
-  - {clause: PLACEMENT-26, given: {fixture: serves}}
+  - {clause: PLACEMENT-26, given: {fixture: serves, with: {after: $(settings.recheckPeriod)}}}
   - converge: {}
 ---
 apiVersion: fleetproof/v1
@@ -252,6 +258,35 @@ steps:
   - patch: {of: work, merge: &released {metadata: {finalizers: null}}}
   - {if: *bindings, patch: {of: binding, merge: *released}}
   - {name: move-goes-on, given: {fixture: picks, with: {clusters: [b]}}}
+---
+apiVersion: fleetproof/v1
+kind: Scenario
+id: placement/prompt-restart
+title: A rollout does not wait for that period if a member answers while the controller restarts
+clauses: [PLACEMENT-45]
+fakes: {hub: {}, fleet: {}}
+steps:
+  - given: {fixture: fleet, with: {members: [a, b]}}
+  - {clause: PLACEMENT-3, given: {fixture: placed, with: {budget: {maxUnavailable: 1, unavailablePeriodSeconds: 3600}, clusters: [a, b]}}}
+  - fault: {name: work, role: placement-controller, do: Pause, kind: Work, verb: update}
+  - given: {fixture: edit}
+  - {clause: PLACEMENT-26, await: work}
+  - settle: {}
+  # The subject dies before it can note in the binding that the Work is unanswered.
+  - {if: &bindings $(settings.makesBindings), fault: {name: unanswered, role: placement-controller, do: Pause, kind: ClusterResourceBinding, verb: status}}
+  - lift: work
+  - {if: *bindings, otherwise: error, await: unanswered}
+  - name: member-answers
+    otherwise: error
+    eventually: {kind: Work, match: {status: {conditions: [{type: Available, observedGeneration: 2}]}}, count: 1, orMore: true}
+  # Putting a finalizer back then delays that binding until the rest of the subject has looked. Otherwise luck decides which looks first.
+  - {if: *bindings, patch: {kind: ClusterResourceBinding, name: $(saved.unanswered.name), merge: {metadata: {finalizers: null}}}}
+  - {if: *bindings, fault: {name: finalizer, role: placement-controller, do: Pause, kind: ClusterResourceBinding, verb: update}, optional: true}
+  - restart: placement-controller
+  - {if: *bindings, lift: unanswered}
+  - settle: {}
+  - {if: *bindings, lift: finalizer}
+  - {name: rollout-goes-on, given: {fixture: serves, with: {count: 2}}}
 ---
 apiVersion: fleetproof/v1
 kind: Scenario
