@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"os/exec"
 	"slices"
 	"syscall"
@@ -131,13 +130,4 @@ func (p *Process) Stop(grace time.Duration) (outlasted bool) {
 	}
 	<-p.done
 	return outlasted
-}
-
-// FreeAddress returns a loopback address with a port that nothing listens on.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // Binding does not block.
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }
